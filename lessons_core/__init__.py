@@ -1,0 +1,37 @@
+"""The library behind the course Hidden Causes.
+
+Each name is imported when it is first used, so `import lessons_core` costs almost nothing.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "Categorical": "inference.families.categorical",
+    "Exponential": "inference.families.exponential",
+    "Gaussian": "inference.families.gaussian",
+    "Poisson": "inference.families.poisson",
+    "update_beliefs": "inference.bayes",
+    "wald_test": "inference.bayes",
+    "HMM": "inference.hmm",
+    "viterbi": "inference.viterbi",
+    "forward_backward": "inference.smoothing",
+    "fit_hmm": "inference.baum_welch",
+    "kmeans": "inference.kmeans",
+    "Mixture": "inference.mixture",
+    "responsibilities": "inference.mixture",
+    "fit_mixture": "inference.mixture",
+    "repeat_fit": "inference.studies",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

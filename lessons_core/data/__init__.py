@@ -1,0 +1,29 @@
+"""The tables that come with the course. Their origins and terms are in tables/README.md."""
+
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def penguins() -> "pd.DataFrame":
+    """Measurements of 344 penguins of three species near Palmer Station; two were not measured."""
+    return _bundled("penguins")
+
+
+def faithful() -> "pd.DataFrame":
+    """272 eruptions of Old Faithful: the length of each and the wait for the next, in minutes."""
+    return _bundled("faithful")
+
+
+def earthquakes() -> "pd.DataFrame":
+    """The number of earthquakes of magnitude 7 or more in each year from 1900 to 2006."""
+    return _bundled("earthquakes")
+
+
+def _bundled(name: str) -> "pd.DataFrame":
+    import pandas as pd
+
+    with (files(__name__) / "tables" / f"{name}.csv").open("rb") as table:
+        return pd.read_csv(table)

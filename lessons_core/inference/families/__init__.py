@@ -1,0 +1,1 @@
+"""Families: K distributions of one kind, one for each hidden value."""

@@ -1,0 +1,80 @@
+"""From a user's options to a finished fit, for any kind of model that EM can learn."""
+
+from dataclasses import dataclass, field
+from typing import Generic
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import checks
+from .arrays import Floats, Ints, Seed, one_hot
+from .em import UNUSED, Model, Problem, Progress, Run, climb
+from .em_search import Search, kmeans_weights
+
+
+@dataclass(frozen=True)
+class Fit(Generic[Model]):
+    """A fitted model. `history[i]` and `models[i]` are the score and the model after i updates.
+
+    `bic` is −2 log L + (free parameters) log n, so lower is better. `notes` tells of anything
+    floored, collapsed or unused.
+    """
+
+    model: Model
+    labels: Ints
+    log_likelihood: float
+    bic: float
+    history: Floats
+    converged: bool
+    notes: list[str]
+    models: list[Model] = field(repr=False)
+
+
+def first_model(
+    problem: Problem[Model], k: int, start: ArrayLike | str, rng: np.random.Generator
+) -> Model:
+    """The model that a start given as labels, or by name, stands for."""
+    if not isinstance(start, str):
+        return problem.model_from(one_hot(checks.labels(start, len(problem.observations), k), k))
+    if checks.option(start, "start", ("random", "kmeans")) == "random":
+        return problem.random_model(k, rng)
+    return problem.model_from(kmeans_weights(problem.features, k, rng))
+
+
+def fit(
+    problem: Problem[Model],
+    k: int,
+    start: Model | ArrayLike | str | None,
+    seed: Seed,
+    max_iterations: int,
+    tolerance: float,
+    progress: Progress | None,
+) -> Fit[Model]:
+    """One plain run from `start`, or a search if there is none."""
+    limits = checks.count(max_iterations, "max_iterations", least=0), checks.tolerance(tolerance)
+    checks.table_size(len(problem.observations), k)
+    rng = checks.generator(seed)
+    if start is None:
+        run = Search(problem, rng, *limits, progress).best_run(k)
+        order = problem.family(run.models[-1]).order()
+        run.models, run.counts = [model.take(order) for model in run.models], run.counts[order]
+    else:
+        model = (
+            start if isinstance(start, problem.model_type) else first_model(problem, k, start, rng)
+        )
+        run = climb(problem, Run([model]), *limits, progress)
+    return _report(problem, run)
+
+
+def _report(problem: Problem[Model], run: Run[Model]) -> Fit[Model]:
+    model = run.models[-1]
+    labels, log_likelihood, notes = problem.conclude(model)
+    notes += problem.family(model).notes(run.counts, problem.noun)
+    notes += [
+        f"{problem.noun} {j} is unused: it explains none of the observations."
+        for j in np.flatnonzero(run.counts < UNUSED)
+    ]
+    penalty = problem.free_parameters(model) * np.log(len(problem.observations))
+    bic = float(penalty - 2 * log_likelihood)
+    history = np.array(run.history)
+    return Fit(model, labels, log_likelihood, bic, history, run.converged, notes, run.models)
