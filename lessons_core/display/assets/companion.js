@@ -1,0 +1,78 @@
+// Names the stock widgets for screen readers, and turns an explorer's settings into a link.
+
+function describe(root) {
+  const name = (element, label) => {
+    if (element && element.getAttribute("aria-label") !== label) element.setAttribute("aria-label", label);
+  };
+  root.querySelector(".hc-sentence")?.setAttribute("role", "status");
+  root.querySelector(".hc-picture")?.setAttribute("alt", "A figure, described in the sentence below it");
+  for (const slider of root.querySelectorAll(".widget-slider")) {
+    const label = slider.querySelector(".widget-label").textContent;
+    const handle = slider.querySelector(".noUi-handle");
+    name(handle, label);
+    // A selection slider would announce its position in the list instead of its value.
+    handle?.setAttribute("aria-valuetext", slider.querySelector(".widget-readout").textContent);
+  }
+  const [play, stop] = root.querySelectorAll(".widget-play button");
+  name(play, "Play or pause");
+  name(stop, "Stop and go back to the start");
+}
+
+// The stock play button does nothing at the last step; there, it should start again.
+function rewindAtEnd(event) {
+  const [play, stop] = event.currentTarget.querySelectorAll(".widget-play button");
+  const handle = event.currentTarget.querySelector(".hc-transport .noUi-handle");
+  if (!play?.contains(event.target) || !play.querySelector(".fa-play")) return;
+  if (handle.getAttribute("aria-valuenow") === handle.getAttribute("aria-valuemax")) stop.click();
+}
+
+function offerLink(model, el, root) {
+  const button = Object.assign(document.createElement("button"), {
+    className: "jupyter-widgets jupyter-button widget-button",
+    textContent: "Copy link",
+    title: "A link that opens this explorer as it is now",
+    onclick: () => model.send({}),
+  });
+  el.append(button);
+  model.on("msg:custom", async (settings) => {
+    history.replaceState(null, "", `#${new URLSearchParams({ explorer: model.get("name"), ...settings })}`);
+    try {
+      await navigator.clipboard.writeText(location.href);
+      button.textContent = "Link copied";
+    } catch {
+      button.textContent = "Copy the address bar"; // plain-HTTP pages have no clipboard
+    }
+    setTimeout(() => (button.textContent = "Copy link"), 4000);
+  });
+  const follow = () => {
+    const { explorer, ...settings } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+    if (explorer !== model.get("name")) return;
+    model.send({ apply: settings });
+    // Figures above this one are still arriving, and push it down the page.
+    const keepInView = new ResizeObserver(() => root.scrollIntoView());
+    keepInView.observe(root.closest("#rendered_cells"));
+    const release = () => keepInView.disconnect();
+    for (const type of ["wheel", "pointerdown", "keydown"]) addEventListener(type, release, { once: true });
+  };
+  follow();
+  addEventListener("hashchange", follow);
+}
+
+function render({ model, el }) {
+  let changes;
+  // The widget is attached to the page some time after it is rendered.
+  const attached = new ResizeObserver(() => {
+    const root = el.closest(".hc-explorer");
+    if (!root || changes) return;
+    changes = new MutationObserver(() => describe(root));
+    changes.observe(root, { childList: true, subtree: true });
+    describe(root);
+    root.addEventListener("click", rewindAtEnd, { capture: true });
+    if (document.body.dataset.voila) offerLink(model, el, root);
+  });
+  el.classList.add("hc-companion");
+  attached.observe(el);
+  return () => [attached, changes].forEach((observer) => observer?.disconnect());
+}
+
+export default { render };

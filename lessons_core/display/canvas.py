@@ -1,0 +1,158 @@
+"""A kept figure that paints a frame in a few milliseconds.
+
+Plots draw on ordinary matplotlib Axes. What is slow in matplotlib is making axes and drawing their
+ticks, labels and legend, so the axes are kept, and those parts are painted from caches.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from io import BytesIO
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.colors import to_rgba
+from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
+from matplotlib.transforms import Bbox
+from PIL import Image
+
+from . import style
+from .layout import DOTS_PER_INCH, WIDTH, Layout, legend_entries
+from .lettering import write, write_artist
+
+_PAD = 7  # pixels between an axis and its labels
+_PIXELS_PER_TICK = {"x": 130, "y": 65}
+_KEPT_LEGENDS = 4
+# All canvases share the pixels, and JupyterLab runs widget callbacks beside running cells.
+_painting = Lock()
+
+
+class Canvas:
+    def __init__(self) -> None:
+        self._layout: Layout | None = None
+        self._panels: list[Axes] = []
+        self._legends: dict[tuple[str, ...], Any] = {}
+
+    def paint(self, draw: Callable[..., object], layout: Layout) -> bytes:
+        """One frame, as a JPEG: at this quality it is as sharp as a PNG, in a sixth of the time."""
+        with _painting:
+            if layout != self._layout:
+                self._layout, self._panels, self._legends = layout, layout.make_axes(), {}
+            for panel in self._panels:
+                _reset(panel)
+            draw(*self._panels)
+            size = round(WIDTH * DOTS_PER_INCH), round(layout.height * DOTS_PER_INCH)
+            renderer = _renderer(*size)
+            np.asarray(renderer.buffer_rgba()).fill(255)
+            self._paint_legend(renderer, layout)
+            for panel in self._panels:
+                _paint_panel(renderer, panel)
+            encoded = BytesIO()
+            pixels = Image.frombuffer("RGBX", size, renderer.buffer_rgba(), "raw", "RGBX", 0, 1)
+            pixels.save(encoded, "jpeg", quality=90, subsampling=0)
+            return encoded.getvalue()
+
+    def _paint_legend(self, renderer: RendererAgg, layout: Layout) -> None:
+        labels = tuple(legend_entries(self._panels))
+        if labels in self._legends:
+            renderer.restore_region(self._legends[labels])
+        elif labels:
+            if len(self._legends) == _KEPT_LEGENDS:
+                del self._legends[next(iter(self._legends))]
+            layout.make_legend(self._panels).draw(renderer)
+            bottom = renderer.height - layout.legend_height * DOTS_PER_INCH
+            strip = Bbox.from_extents(0, bottom, renderer.width, renderer.height)
+            self._legends[labels] = renderer.copy_from_bbox(strip)
+
+
+@lru_cache(maxsize=2)
+def _renderer(width: int, height: int) -> RendererAgg:
+    return RendererAgg(width, height, DOTS_PER_INCH)
+
+
+def _contents(panel: Axes) -> list[Artist]:
+    """What a plot drew, in the order that it drew it."""
+    furniture = {panel.patch, panel.xaxis, panel.yaxis, *panel.spines.values()}
+    return [
+        artist
+        for artist in panel.get_children()
+        if artist not in furniture and (not isinstance(artist, Text) or artist in panel.texts)
+    ]
+
+
+def _reset(panel: Axes) -> None:
+    """What `Axes.clear` does for the things that a plot can set, in a fiftieth of the time."""
+    for artist in _contents(panel):
+        artist.remove()
+    panel.containers.clear()
+    panel.set_prop_cycle(None)
+    panel.set_axis_on()
+    panel.set_aspect("auto")
+    panel.title.set_text("")
+    if panel.get_xscale() != "linear" or panel.get_yscale() != "linear":
+        panel.set(xscale="linear", yscale="linear")
+    for axis, length in ((panel.xaxis, panel.bbox.width), (panel.yaxis, panel.bbox.height)):
+        axis.label.set_text("")
+        ticks = int(np.clip(length // _PIXELS_PER_TICK[axis.axis_name], 2, 9))
+        axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(ScalarFormatter(useOffset=False))
+    panel.viewLim.set_points(np.array([[0.0, 0.0], [1.0, 1.0]]))
+    panel.relim()
+    panel.set_autoscale_on(True)
+
+
+def _paint_panel(renderer: RendererAgg, panel: Axes) -> None:
+    panel.get_xlim()  # settles any automatic limits
+    panel.apply_aspect()
+    box = panel.bbox.frozen()
+    if panel.axison:
+        _paint_axes(renderer, panel, box)
+    for artist in sorted(_contents(panel), key=Artist.get_zorder):
+        if isinstance(artist, Text):
+            write_artist(renderer, artist)
+        else:
+            artist.draw(renderer)
+    title = panel.title.get_text()
+    write(renderer, title, (box.x0 + box.x1) / 2, box.y1 + _PAD, "center", "bottom", bold=True)
+
+
+def _paint_axes(renderer: RendererAgg, panel: Axes, box: Bbox) -> None:
+    """The grid, the two spines, the tick labels and the axis labels."""
+    left, bottom, right, top = np.round(box.extents).astype(int)
+    upright = np.asarray(renderer.buffer_rgba())[::-1]
+    grid, spine = (np.multiply(to_rgba(color), 255) for color in (style.GRID, style.GRAY))
+    depth = width = 0
+    for x, label in _ticks(panel.xaxis, left, right):
+        upright[bottom:top, x - 1 : x + 1] = grid
+        depth = max(depth, write(renderer, label, x, bottom - _PAD, "center", "top")[1])
+    for y, label in _ticks(panel.yaxis, bottom, top):
+        upright[y - 1 : y + 1, left:right] = grid
+        width = max(width, write(renderer, label, left - _PAD, y, "right", "center")[0])
+    upright[bottom - 1 : bottom + 1, left:right] = upright[bottom:top, left - 1 : left + 1] = spine
+    write(
+        renderer, panel.get_xlabel(), (left + right) / 2, bottom - depth - 2 * _PAD, "center", "top"
+    )
+    beside = left - width - 2 * _PAD
+    write(renderer, panel.get_ylabel(), beside, (bottom + top) / 2, "right", "center", turned=True)
+
+
+def _ticks(axis: Axis, start: int, end: int) -> list[tuple[int, str]]:
+    """The pixel and the label of each tick that is in view."""
+    values = np.asarray(axis.get_majorticklocs(), dtype=float)
+    scale = axis.get_transform().transform
+    low, high = scale(np.array(axis.get_view_interval()))
+    shares = (scale(values) - low) / (high - low)
+    formatter = axis.get_major_formatter()
+    labels = formatter.format_ticks(values.tolist())
+    if formatter.get_offset() or any("$" in label for label in labels):
+        labels = [f"{value:g}".replace("-", "−") for value in values]
+    return [
+        (round(start + share * (end - start)), label)
+        for share, label in zip(shares, labels, strict=True)
+        if -1e-6 <= share <= 1 + 1e-6
+    ]

@@ -1,0 +1,141 @@
+"""Marks that many plots share. Each is one artist, however many things it shows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
+from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator, NullFormatter
+from numpy.typing import ArrayLike
+
+from ...inference.arrays import Floats, Ints
+from .. import style
+
+# The squared radius that holds 95% of a standard normal in the plane: P(r² > c) = exp(−c/2).
+HOLDS_95 = -2 * np.log(0.05)
+
+
+Look = Mapping[str, Any]
+_PLAIN: Look = {}
+
+
+def line(ax: Axes, x: ArrayLike, y: ArrayLike, look: Look = _PLAIN, **changes: Any) -> None:
+    """Like `ax.plot`, in a third of the time, for a plot that sets its own limits."""
+    ax.add_artist(Line2D(np.asarray(x), np.asarray(y), **{**look, **changes}))
+
+
+def plot(ax: Axes, points: ArrayLike, look: Look = _PLAIN, **changes: Any) -> None:
+    """A line through, or a marker on, each (x, y) row. There may be none."""
+    x, y = np.reshape(points, (-1, 2)).T
+    line(ax, x, y, look, **changes)
+
+
+def level(ax: Axes, y: float, look: Look, **changes: Any) -> None:
+    line(ax, [0, 1], [y, y], look, transform=ax.get_yaxis_transform(), **changes)
+
+
+def upright(ax: Axes, xs: ArrayLike, look: Look, **changes: Any) -> None:
+    """A vertical line through each of xs."""
+    ends = np.tile([0, 1, np.nan], np.size(xs))
+    line(ax, np.repeat(xs, 3), ends, look, transform=ax.get_xaxis_transform(), **changes)
+
+
+def curves(ax: Axes, paths: Iterable[ArrayLike], look: Look = _PLAIN, **changes: Any) -> None:
+    """Several separate curves, each a sequence of (x, y)."""
+    gap = [(np.nan, np.nan)]
+    plot(ax, np.vstack([gap, *(part for path in paths for part in (path, gap))]), look, **changes)
+
+
+def area(ax: Axes, x: ArrayLike, y: ArrayLike, look: Look = _PLAIN, **changes: Any) -> None:
+    """A filled polygon."""
+    ax.add_artist(Polygon(np.column_stack([x, y]), linewidth=0, **{**look, **changes}))
+
+
+def bars(
+    ax: Axes, x: ArrayLike, heights: ArrayLike, width: float, look: Look = _PLAIN, **changes: Any
+) -> None:
+    corners = np.add.outer(np.asarray(x), np.array([-0.5, -0.5, 0.5, 0.5]) * width)
+    area(ax, corners.ravel(), np.outer(np.asarray(heights), [0, 1, 1, 0]).ravel(), look, **changes)
+
+
+def staircase(ax: Axes, values: ArrayLike, look: Look, first: int = 0, **changes: Any) -> None:
+    """A value that holds for one whole step, at steps first, first + 1, ..."""
+    edges = first - 0.5 + np.arange(np.size(values) + 1)
+    line(ax, np.repeat(edges, 2)[1:-1], np.repeat(values, 2), look, **changes)
+
+
+def groups(ax: Axes, points: Floats, labels: Ints, names: Sequence[str] = ()) -> None:
+    """Points in the plane, with one color and one shape for each label."""
+    size = float(np.clip(22 / len(points) ** 0.28, 1.7, 6))
+    for group in range(max(labels.max() + 1, len(names))):
+        name = names[group] if names else None
+        plot(
+            ax, points.compress(labels == group, axis=0), style.group_dots(group, size), label=name
+        )
+
+
+def ellipse(mean: Floats, covariance: Floats, squared_radius: float = HOLDS_95) -> Floats:
+    angles = np.linspace(0, 2 * np.pi, 73)
+    circle = np.sqrt(squared_radius) * np.column_stack([np.cos(angles), np.sin(angles)])
+    return mean + circle @ np.linalg.cholesky(covariance).T
+
+
+def frame(
+    ax: Axes, x: Sequence[float], y: Sequence[float], xlabel: str = "", ylabel: str = ""
+) -> None:
+    """Set the limits and the labels."""
+    ax.viewLim.set_points(np.array([x, y], dtype=float).T)
+    ax.set_autoscale_on(False)
+    ax.xaxis.label.set_text(xlabel)
+    ax.yaxis.label.set_text(ylabel)
+
+
+def frame_points(ax: Axes, points: Floats, names: Sequence[str], equal: bool) -> None:
+    """Limits around the points. With `equal`, one unit is as long across as it is up."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    half = np.where(high > low, 0.55 * (high - low), 1.0)
+    if equal:
+        half = (half / ax.bbox.size).max() * ax.bbox.size
+    x, y = np.column_stack([(low + high) / 2 - half, (low + high) / 2 + half]).tolist()
+    frame(ax, x, y, *names)
+
+
+def span(values: ArrayLike, margin: float = 0.06) -> tuple[float, float]:
+    """Limits that hold the values, with a margin."""
+    low, high = float(np.min(values)), float(np.max(values))
+    pad = margin * (high - low) or 1.0
+    return low - pad, high + pad
+
+
+def name_ticks(axis: Axis, positions: ArrayLike, names: Sequence[str]) -> None:
+    axis.set_major_locator(FixedLocator(np.asarray(positions).tolist()))
+    axis.set_major_formatter(FixedFormatter(names))
+
+
+def whole_ticks(axis: Axis, most: int = 8) -> None:
+    axis.set_major_locator(MaxNLocator(most, integer=True, steps=[1, 2, 5, 10]))
+
+
+def unlabeled(axis: Axis) -> None:
+    axis.set_major_formatter(NullFormatter())
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def number(value: float, digits: int = 2) -> str:
+    """With a real minus sign."""
+    return f"{value:,.{digits}f}".replace("-", "−")
+
+
+def climb(ax: Axes, history: ArrayLike, step: int, xlabel: str, ylabel: str) -> None:
+    """A run's whole history in gray, with the part up to `step` picked out."""
+    values = np.asarray(history)
+    line(ax, np.arange(len(values)), values, color=style.PALE, linewidth=1.8)
+    line(ax, np.arange(step + 1), values[: step + 1], style.ESTIMATE, marker="o", markevery=[step])
+    frame(ax, span([0, len(values) - 1], 0.04), span(values, 0.08), xlabel, ylabel)
+    whole_ticks(ax.xaxis, 4)

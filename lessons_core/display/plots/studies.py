@@ -1,0 +1,118 @@
+"""Many fits compared: the optima that different starts reach, and the number of groups."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ...inference.arrays import Floats
+from ...inference.fitting import Fit
+from ...inference.lloyd import Clustering
+from ...inference.studies import Trial
+from .. import style
+from ..layout import Layout
+from ..plot import Plot
+from . import marks
+from .clusters import PLANE
+
+_RUNS_OUTLINED = 100
+
+
+def optima_plot(trials: Mapping[str, Sequence[Trial]], points: Floats | None = None) -> Plot:
+    """Each kind of start's results from best to worst, and the time they took.
+
+    Given the `points` of mixtures in the plane, it also overlays the ellipses of the runs.
+    """
+    is_kmeans = isinstance(next(iter(trials.values()))[0].result, Clustering)
+    scores = {
+        name: np.array(
+            [-each.result.inertia if is_kmeans else each.result.log_likelihood for each in runs]
+        )
+        for name, runs in trials.items()
+    }
+    best = max(each.max() for each in scores.values())
+    near = 1e-3 * abs(best) if is_kmeans else 0.1
+    seconds = {name: np.array([each.seconds for each in runs]) for name, runs in trials.items()}
+    sign, ylabel = (-1, "final cost J") if is_kmeans else (1, "final log-likelihood")
+
+    def draw(ranked: Axes, timed: Axes, *planes: Axes) -> None:
+        for index, (name, values) in enumerate(scores.items()):
+            shares = 100 * np.arange(len(values) + 1) / len(values)
+            heights = sign * np.sort(values)[::-1]
+            look = style.method_line(index)
+            marks.line(ranked, np.repeat(shares, 2)[1:-1], np.repeat(heights, 2), look, label=name)
+            marks.line(
+                timed,
+                1000 * seconds[name],
+                sign * values,
+                style.group_dots(index),
+                color=look["color"],
+            )
+        limits = marks.span(sign * np.concatenate([*scores.values(), [best - 10 * near]]))
+        marks.frame(ranked, (0, 100), limits, "runs, from best to worst (%)", ylabel)
+        marks.frame(
+            timed,
+            (0, 1100 * max(map(np.max, seconds.values()))),
+            limits,
+            "time for the run (ms)",
+            ylabel,
+        )
+        for ax, (name, runs) in zip(planes, trials.items(), strict=False):
+            assert points is not None
+            _overlay(ax, points, runs)
+            ax.title.set_text(f"Ellipses from {name}")
+
+    sentence = "; ".join(
+        f"{name}, {np.mean(values >= best - near):.0%} (median time "
+        f"{1000 * np.median(seconds[name]):.3g} ms)"
+        for name, values in scores.items()
+    )
+    tall = points is not None
+    layout = Layout(
+        (1, 1.4)[: 1 + tall], (1, 1), 3.3 + 2.9 * tall, left=1.0, titles=tall, stacked=False
+    )
+    return Plot(
+        draw,
+        f"Runs that reach the best value seen, {marks.number(sign * best, 1)}: {sentence}.",
+        layout,
+    )
+
+
+def _overlay(ax: Axes, points: Floats, runs: Sequence[Trial]) -> None:
+    marks.plot(ax, points[:2000], style.OBSERVED, markersize=1.5, color=style.SKY)
+    for run in runs[:_RUNS_OUTLINED]:
+        components = run.result.model.components
+        outlines = [
+            marks.ellipse(*each) for each in zip(components.means, components.matrices, strict=True)
+        ]
+        marks.curves(ax, outlines, style.ESTIMATE, linewidth=0.8, alpha=0.3)
+    marks.frame_points(ax, points, PLANE, equal=True)
+
+
+def bic_plot(fits: Mapping[int, Fit], noun: str = "components") -> Plot:
+    """The log-likelihood and the BIC of the fit for each number of groups."""
+    chosen = min(fits, key=lambda k: fits[k].bic)
+
+    def draw(left: Axes, right: Axes) -> None:
+        scores = [fit.log_likelihood for fit in fits.values()]
+        _draw_by_k(left, list(fits), scores, noun, "log-likelihood (higher is better)")
+        draw_bic(right, {k: fit.bic for k, fit in fits.items()}, noun)
+
+    values = "; ".join(f"{marks.number(fit.bic, 1)} for {k}" for k, fit in fits.items())
+    return Plot(
+        draw,
+        f"BIC chooses K = {chosen}. It is {values}.",
+        Layout(columns=(1, 1), height=3.3, left=0.95),
+    )
+
+
+def draw_bic(ax: Axes, bics: Mapping[int, float], noun: str) -> None:
+    chosen = min(bics, key=bics.__getitem__)
+    _draw_by_k(ax, list(bics), list(bics.values()), noun, "BIC (lower is better)")
+    marks.line(ax, [chosen], [bics[chosen]], style.CENTER, label="lowest BIC")
+
+
+def _draw_by_k(ax: Axes, ks: list[int], values: list[float], noun: str, ylabel: str) -> None:
+    marks.line(ax, ks, values, marker="o", markersize=4, color=style.GRAY)
+    marks.frame(ax, marks.span(ks), marks.span(values, 0.1), f"number of {noun}, K", ylabel)
+    marks.whole_ticks(ax.xaxis)

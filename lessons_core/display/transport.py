@@ -1,0 +1,48 @@
+"""Play, pause and a scrubber, for an explorer that has steps."""
+
+from collections.abc import Callable
+
+import ipywidgets as widgets
+
+from .plot import Steps
+
+_WHOLE_PLAYBACK = 9000  # milliseconds
+_QUICKEST, _SLOWEST = 45, 900
+
+
+class Transport(widgets.HBox):
+    def __init__(self, on_step: Callable[[object], None]) -> None:
+        self.play = widgets.Play(show_repeat=False)
+        self.scrubber = widgets.IntSlider()
+        self.back = widgets.Button(description="Back")
+        self.next = widgets.Button(description="Next")
+        super().__init__([self.play, self.back, self.next, self.scrubber])
+        self.add_class("hc-transport")
+        self._fresh = True
+        # Linked in the browser: playback then skips frames rather than queue them up.
+        widgets.jslink((self.play, "value"), (self.scrubber, "value"))
+        self.scrubber.observe(on_step, "value")
+        self.back.on_click(lambda _: self.go_to(self.scrubber.value - 1))
+        self.next.on_click(lambda _: self.go_to(self.scrubber.value + 1))
+
+    def load(self, steps: Steps) -> None:
+        """Stay on the same step of a new computation, or on the last if that is where we were."""
+        last, step = steps.count - 1, self.scrubber.value
+        if self._fresh:
+            step = last if steps.opens_at_end else 0
+        elif step == self.scrubber.max and (step > 0 or steps.opens_at_end):
+            step = last
+        self._fresh = False
+        with self.play.hold_sync(), self.scrubber.hold_sync():
+            self.play.interval = min(_SLOWEST, max(_QUICKEST, _WHOLE_PLAYBACK // steps.count))
+            self.play.max = self.scrubber.max = last
+            self.scrubber.description = steps.name
+            self.go_to(step)
+
+    def go_to(self, step: int) -> None:
+        self.play.value = self.scrubber.value = step
+
+    def rewind(self) -> None:
+        """The next computation opens as the first one did."""
+        self.play.playing = False
+        self._fresh = True
