@@ -22,6 +22,8 @@ _HOMES = {
     "responsibilities": "inference.mixture",
     "fit_mixture": "inference.mixture",
     "repeat_fit": "inference.studies",
+    "save": "data.storage",
+    "load": "data.storage",
 }
 __all__ = list(_HOMES)
 
