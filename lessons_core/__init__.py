@@ -22,6 +22,7 @@ _HOMES = {
     "responsibilities": "inference.mixture",
     "fit_mixture": "inference.mixture",
     "repeat_fit": "inference.studies",
+    "read_table": "data.reading",
     "save": "data.storage",
     "load": "data.storage",
 }

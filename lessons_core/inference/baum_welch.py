@@ -61,7 +61,7 @@ class ChainProblem(Problem[HMM]):
         return HMM.unchecked(np.full(k, 1 / k), moves / moves.sum(axis=1, keepdims=True), emission)
 
     def random_model(self, k: int, rng: np.random.Generator) -> HMM:
-        """Each state favors a random direction in the data; the chain is sticky or not, at random."""
+        """Each state favors a random direction in the data; the chain may or may not be sticky."""
         scores = self.features @ rng.standard_normal((self.features.shape[1], k))
         scores -= scores.mean(axis=0)
         weights = np.exp(np.clip(scores / (scores.std() or 1), -5, 5))

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, reduce
+from operator import add
 from typing import TypeVar
 
 from numba import config
@@ -32,3 +33,8 @@ def map_blocks(job: Callable[[int, int], Result], n: int, work_per_row: int) -> 
     count += count % 2
     edges = [n * block // count for block in range(count + 1)]
     return list(_pool(os.getpid()).map(job, edges, edges[1:]))
+
+
+def sum_blocks(job: Callable[[int, int], Result], n: int, work_per_row: int) -> Result:
+    """The sum of what `map_blocks` would list."""
+    return reduce(add, map_blocks(job, n, work_per_row))

@@ -18,7 +18,7 @@ _SUM_TOLERANCE = 1e-6
 def numbers(values: ArrayLike, name: str) -> Floats:
     """`values` as float64, without a copy where possible. None, pandas.NA and masks become NaN."""
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(np.float64).filled(np.nan)
+        values = np.ma.filled(values.astype(np.float64), np.nan)
     try:
         array = np.asarray(values)
         if array.dtype == object and hasattr(values, "to_numpy"):

@@ -18,7 +18,7 @@ from .arrays import Floats, Ints
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _array(dimensions: int, layout: str = "C", of: Any = types.float64, out: bool = False) -> Any:
+def _array(dimensions: int, layout: Any = "C", of: Any = types.float64, out: bool = False) -> Any:
     return types.Array(of, dimensions, layout, readonly=not out)
 
 

@@ -98,7 +98,7 @@ class Search(Generic[Model]):
             iterations *= 2
         if not to_the_end:
             return waiting[0]
-        # A leader may owe its lead to a collapse in the making; then the next in line gets its turn.
+        # A leader may owe its lead to a collapse in the making; then the next gets its turn.
         finished: list[Run[Model]] = []
         for run in waiting + dropped:
             if len(finished) >= _FINALISTS and min(map(self._rank, finished))[0] == 0:

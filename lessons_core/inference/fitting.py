@@ -1,7 +1,7 @@
 """From a user's options to a finished fit, for any kind of model that EM can learn."""
 
 from dataclasses import dataclass, field
-from typing import Generic
+from typing import Any, Generic
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,10 +30,10 @@ class Fit(Generic[Model]):
     models: list[Model] = field(repr=False)
 
 
-def first_model(
-    problem: Problem[Model], k: int, start: ArrayLike | str, rng: np.random.Generator
-) -> Model:
-    """The model that a start given as labels, or by name, stands for."""
+def first_model(problem: Problem[Model], k: int, start: Any, rng: np.random.Generator) -> Model:
+    """The model that a start stands for: itself, or one made from labels or by a named method."""
+    if isinstance(start, problem.model_type):
+        return start
     if not isinstance(start, str):
         return problem.model_from(one_hot(checks.labels(start, len(problem.observations), k), k))
     if checks.option(start, "start", ("random", "kmeans")) == "random":
@@ -59,10 +59,7 @@ def fit(
         order = problem.family(run.models[-1]).order()
         run.models, run.counts = [model.take(order) for model in run.models], run.counts[order]
     else:
-        model = (
-            start if isinstance(start, problem.model_type) else first_model(problem, k, start, rng)
-        )
-        run = climb(problem, Run([model]), *limits, progress)
+        run = climb(problem, Run([first_model(problem, k, start, rng)]), *limits, progress)
     return _report(problem, run)
 
 

@@ -104,7 +104,7 @@ def fill_gaps(observations: ArrayLike, missing: str) -> tuple[ArrayLike, Flags |
     if checks.option(missing, "missing", ("error", "unobserved")) == "error":
         return observations, None
     rows = checks.rows(observations, "observations")
-    observed = ~np.isnan(rows).any(axis=1)
+    observed = np.asarray(~np.isnan(rows).any(axis=1))
     return np.where(observed[:, None], rows, 0), None if observed.all() else observed
 
 

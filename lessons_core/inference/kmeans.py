@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from . import checks
 from .arrays import Floats, Seed
+from .em import Progress
 from .kmeans_search import best_centers, spread_out_centers
 from .lloyd import Clustering, lloyd, move
 
@@ -17,13 +18,15 @@ def kmeans(
     start: ArrayLike | str | None = None,
     max_iterations: int = 10_000,
     tolerance: float = 0.0,
+    progress: Progress | None = None,
 ) -> Clustering:
     """Split the points into k groups with the least sum of squared distances to their centers.
 
     By default this searches for the best optimum and sorts the centers by their coordinates. A
     `start` asks for one plain run instead, from k centers, from a label for each point, from k
     points drawn at "random", or from k-means++ ("kmeans"). A run ends when no point changes its
-    group, or the inertia falls by less than the fraction `tolerance`.
+    group, or the inertia falls by less than the fraction `tolerance`. `progress` is called
+    with the inertia after each move.
     """
     data = checks.points(points, "points")
     k = checks.count(k, "k")
@@ -32,9 +35,9 @@ def kmeans(
     checks.table_size(len(data), k)
     rng = checks.generator(seed)
     if start is not None:
-        return lloyd(data, _first_centers(data, k, start, rng), *limits)
+        return lloyd(data, _first_centers(data, k, start, rng), *limits, progress)
     centers = best_centers(data, k, rng)
-    return lloyd(data, centers[np.lexsort(centers.T[::-1])], *limits)
+    return lloyd(data, centers[np.lexsort(centers.T[::-1])], *limits, progress)
 
 
 def _first_centers(

@@ -7,6 +7,7 @@ import numpy as np
 from .arrays import Floats, Ints
 from .blocks import map_blocks
 from .compiled import Indices, Matrix, OutIndices, OutVector, Table, compiled, vectorized
+from .em import Progress
 
 _TILE = 256
 
@@ -27,7 +28,13 @@ class Clustering:
     trail: Floats
 
 
-def lloyd(points: Floats, centers: Floats, max_iterations: int, tolerance: float) -> Clustering:
+def lloyd(
+    points: Floats,
+    centers: Floats,
+    max_iterations: int,
+    tolerance: float,
+    progress: Progress | None = None,
+) -> Clustering:
     """Move and assign in turn, until no point changes its group."""
     labels, distances = assign(points, centers)
     history, trail, converged = [distances.sum()], [centers], False
@@ -38,6 +45,8 @@ def lloyd(points: Floats, centers: Floats, max_iterations: int, tolerance: float
         trail.append(centers)
         stalled = history[-2] - history[-1] < tolerance * history[-1]
         converged = bool(stalled or (labels == previous).all())
+        if progress:
+            progress(history[-1])
     return Clustering(
         centers, labels, float(history[-1]), converged, np.array(history), np.array(trail)
     )

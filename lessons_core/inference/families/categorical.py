@@ -42,7 +42,7 @@ class Categorical(Family):
 
     def refit(self, observations: Ints, weights: Floats) -> Self:
         size = self.probabilities.shape[1]
-        counts = np.array([np.bincount(observations, column, size) for column in weights.T])
+        counts = np.array([np.bincount(observations, column, size) for column in weights.T], float)
         return self._with(probabilities=normalize_counts(counts, self.probabilities))
 
     def features(self, observations: Ints) -> Floats:

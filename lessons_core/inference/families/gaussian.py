@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..arrays import Flags, Floats, Ints, frozen
-from ..blocks import map_blocks
+from ..blocks import map_blocks, sum_blocks
 from .covariance import SHAPES, CovarianceRule, covariance_rule, pooled
 from .family import NO_WEIGHT, Family
 from .gaussian_loops import log_densities, weighted_scatter, weighted_sums
@@ -76,7 +76,7 @@ class Gaussian(Family):
         log_peaks = -np.log(scales).sum(axis=1) - d * np.log(2 * np.pi) / 2
         table = np.empty((k, n))
         map_blocks(
-            lambda *rows: log_densities(observations, self.means, roots, log_peaks, *rows, table),
+            lambda a, b: log_densities(observations, self.means, roots, log_peaks, a, b, table),
             n,
             roots.size + 8 * k,
         )
@@ -167,15 +167,13 @@ def _moments(points: Floats, weights: Floats, tilted: bool) -> tuple[Floats, Flo
     """The total, the mean and the covariance of the points under each column of weights."""
     (n, d), k = points.shape, weights.shape[1]
     by_component = np.ascontiguousarray(weights.T)
-    sums = sum(map_blocks(lambda *rows: weighted_sums(points, by_component, *rows), n, k * (d + 8)))
+    sums = sum_blocks(lambda *rows: weighted_sums(points, by_component, *rows), n, k * (d + 8))
     counts = np.maximum(sums[:, d], NO_WEIGHT)
     means = points[0] + sums[:, :d] / counts[:, None]
-    scatter = sum(
-        map_blocks(
-            lambda *rows: weighted_scatter(points, by_component, means, tilted, *rows),
-            n,
-            k * (d * (d if tilted else 2) + 8),
-        )
+    scatter = sum_blocks(
+        lambda *rows: weighted_scatter(points, by_component, means, tilted, *rows),
+        n,
+        k * (d * (d if tilted else 2) + 8),
     )
     covariances = scatter / counts[:, None, None]
     return counts, means, covariances if tilted else covariances[:, :, 0]
