@@ -73,7 +73,7 @@ class Gaussian(Family):
         else:
             scales = np.sqrt(self.covariances)
             roots = scales[:, :, None]
-        log_peaks = -np.log(scales).sum(axis=1) - d * np.log(2 * np.pi) / 2
+        log_peaks: Floats = -np.log(scales).sum(axis=1) - d * np.log(2 * np.pi) / 2
         table = np.empty((k, n))
         map_blocks(
             lambda a, b: log_densities(observations, self.means, roots, log_peaks, a, b, table),
