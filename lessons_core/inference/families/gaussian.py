@@ -66,14 +66,14 @@ class Gaussian(Family):
         return points
 
     def table(self, observations: Floats) -> Floats:
-        (n, d), k = observations.shape, len(self)
+        n, k = len(observations), len(self)
         if self.covariances.ndim == 3:
-            roots = np.linalg.cholesky(self.covariances)
+            roots = np.asarray(np.linalg.cholesky(self.covariances), np.float64)
             scales = roots.diagonal(axis1=1, axis2=2)
         else:
             scales = np.sqrt(self.covariances)
             roots = scales[:, :, None]
-        log_peaks: Floats = -np.log(scales).sum(axis=1) - d * np.log(2 * np.pi) / 2
+        log_peaks = -np.log(np.sqrt(2 * np.pi) * scales).sum(axis=1)
         table = np.empty((k, n))
         map_blocks(
             lambda a, b: log_densities(observations, self.means, roots, log_peaks, a, b, table),
