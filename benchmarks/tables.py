@@ -1,0 +1,68 @@
+"""How long `read_table` takes beside pandas, which is told everything about the file."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+import pandas as pd
+
+from lessons_core.data.reading import read_table
+
+ROWS, SHEET_ROWS = 1_000_000, 30_000
+_BLOCK = 20_000  # rows are written once and repeated, since writing takes longer than reading
+
+
+def cases(folder: Path) -> Iterator[tuple[str, Path, Callable[[Path], pd.DataFrame]]]:
+    rng = np.random.default_rng(0)
+    numbers = pd.DataFrame(rng.normal(50, 20, (_BLOCK, 10)).round(5)).add_prefix("x")
+    mixed = numbers.assign(
+        x0=rng.choice(["north", "south, far", "east"], _BLOCK),
+        x1=rng.integers(0, 5000, _BLOCK),
+        x9=numbers["x9"].mask(rng.random(_BLOCK) < 0.01),
+    )
+    german = {"sep": ";", "decimal": ","}
+    for name, table, rows, options in [
+        ("CSV of numbers", numbers, ROWS, {}),
+        ("CSV with quoted text, counts and gaps", mixed, ROWS, {}),
+        ("Semicolons and decimal commas", mixed, ROWS, german),
+        ("UTF-16 with tabs", numbers, ROWS // 2, {"sep": "\t", "encoding": "utf-16"}),
+        ("A small CSV", mixed[:300], 300, {}),
+    ]:
+        header, _, body = table.to_csv(index=False, **options).partition("\n")
+        path = folder / "table.csv"
+        text = f"{header}\n{body * (rows // len(table))}"
+        path.write_bytes(text.encode(options.get("encoding", "utf-8")))
+        yield name, path, partial(pd.read_csv, **options)
+    pd.concat([mixed, mixed])[:SHEET_ROWS].to_excel(folder / "table.xlsx", index=False)
+    yield "Excel", folder / "table.xlsx", partial(pd.read_excel, engine="calamine")
+
+
+def best_of_three(read: Callable[[Path], pd.DataFrame], path: Path) -> tuple[float, pd.DataFrame]:
+    times = []
+    for _ in range(3):
+        began = perf_counter()
+        table = read(path)
+        times.append(perf_counter() - began)
+    return min(times), table
+
+
+def main() -> None:
+    print("| File of ten columns | Rows | MB | read_table, s | pandas, s | Ratio |")
+    print("|---|--:|--:|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, path, peer in cases(Path(folder)):
+            ours, table = best_of_three(read_table, path)
+            theirs, expected = best_of_three(peer, path)
+            pd.testing.assert_frame_equal(table, expected, check_exact=True)
+            size = path.stat().st_size / 1e6
+            print(
+                f"| {name} | {len(table):,} | {size:.2f} | {ours:.3f} | {theirs:.3f} "
+                f"| {ours / theirs:.1f} |"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,247 @@
+"""Text files as people save them, each against the values that were written."""
+
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lessons_core import data
+from lessons_core.data.reading import Ambiguous, Options, read_table, table_from_bytes
+
+XY = {"x": [1.5, 2.25, -3.0], "y": [10, 20, 30]}
+UNNAMED = {"column 1": XY["x"], "column 2": XY["y"]}
+ROWS = "1.5,10\n2.25,20\n-3,30\n"
+LONG = "1.5,10\n" * 1000  # past the rows that are looked at first
+
+
+def read(text, encoding="utf-8", **options):
+    return table_from_bytes(text.encode(encoding), "table.csv", Options(**options))
+
+
+def cells(table):
+    return table.astype(object).where(table.notna(), None).to_dict("list")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y\n" + ROWS,
+        "x,y\r\n1.5,10\r\n2.25,20\r\n-3,30",
+        "x,y\r1.5,10\r2.25,20\r-3,30\r",
+        "x;y\n1,5;10\n2,25;20\n-3;30\n",
+        "x;y\n1.5;10\n2.25;20\n-3;30\n",
+        "x\ty\n1,5\t10\n2,25\t20\n−3\t30\n",
+        "x|y\n1.5|10\n2.25|20\n-3|30\n",
+        "  x     y\n  1.5  10\n 2.25\t20 \n\n -3    30\n",
+        "x y\n1,5 10\n2,25 20\n-3 30\n",
+        "# x y\n1.5e0 1e1\n2.25 20\n-3 30\n",
+        "# made by a script\n# x,y\n" + ROWS,
+        "Some of my results\nx y\n1.5 10\n2.25 20\n-3 30\n\nSource: my own notes\n",
+        '"x","y"\n"1,5","10"\n"2,25","20"\n"-3","30"\n',
+        "sep=;\nx;y\n1,5;10\n2,25;20\n-3;30\n",
+        " x , y \n 1.5 , 10 \n2.25 ,20\n-3,\u00a030\n",
+        "x,y,\n1.5,10,\n2.25,20,\n-3,30,\n",
+        "x,y\n1.5,10,\n2.25,20,\n-3,30,\n",
+        ",,\n,x,y\n,1.5,10\n,2.25,20\n,-3,30\n",
+        "\n\nx,y\n\n1.5,10\n,\n2.25,20\n   \n-3,30\n\n,\n",
+        "Results\nx,y\n" + ROWS,
+        "Results,\n,\nx,y\n" + ROWS,
+        "Results, spring 2024\nx,y\n" + ROWS,
+        "Results\n2024\nSamples:,3\n\nx,y\n" + ROWS,
+        "x,y\nmm,kg\n" + ROWS,
+        "Results\nx,y\n(furlongs),[stone]\n" + ROWS,
+        "x,y\n" + ROWS + "Total,60\n",
+        "x,y\n" + ROWS + "\nMean,20\n\nSource: a survey, 2024\nAll rights reserved\n",
+    ],
+)
+def test_one_table_saved_in_many_ways(text):
+    assert cells(read(text)) == XY
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (ROWS, UNNAMED),
+        ("Results\n" + ROWS, UNNAMED),
+        ("1,5;10\n2,25;20\n-3;30\n", UNNAMED),
+        ("a,1.5\nb,2.5\n", {"column 1": ["a", "b"], "column 2": [1.5, 2.5]}),
+        ("1,2,3\n4,5,6\n", {"column 1": [1, 4], "column 2": [2, 5], "column 3": [3, 6]}),
+        # One column
+        ("x\n1.5\n\n2.5\nNA\n3\n\n\n", {"x": [1.5, None, 2.5, None, 3]}),
+        ('x\n""\n1.5\n""\n', {"x": [None, 1.5, None]}),
+        ("x\n1,5\n\n2,25\n", {"x": [1.5, None, 2.25]}),
+        ("My series\nbody mass\n1,5\n2,25\n", {"body mass": [1.5, 2.25]}),
+        ("1,5\n2,05\n", {"column 1": [1.5, 2.05]}),
+        ("1,5\n2\n3,5\n", {"column 1": [1.5, 2, 3.5]}),
+        ("x\n1,234.5\n2,000.25\n", {"x": [1234.5, 2000.25]}),
+        ("x\n1 234\n12 345\n", {"x": [1234, 12345]}),
+        ("a,b\n1,5\n2,25\n", {"a": [1, 2], "b": [5, 25]}),
+        ("1900,8\n1901,10\n", {"column 1": [1900, 1901], "column 2": [8, 10]}),
+        ("toss\nH\nT\nH\n", {"toss": ["H", "T", "H"]}),
+        ("H\nT\nH\n", {"column 1": ["H", "T", "H"]}),
+        ("city\nNew York\nSan Jose\n", {"city": ["New York", "San Jose"]}),
+        # Decimals and thousands
+        ("a;b\n3,600;79\n1,800;54\n", {"a": [3.6, 1.8], "b": [79, 54]}),
+        ("a,b\n3.600,79\n1.800,54\n", {"a": [3.6, 1.8], "b": [79, 54]}),
+        ("a;b\n3.750;1,5\n950;2\n", {"a": [3750, 950], "b": [1.5, 2]}),
+        ('a,b\n"3,750",1.5\n950,2\n', {"a": [3750, 950], "b": [1.5, 2]}),
+        ("a;b\n1.234,5;1'000\n2;2\u202f000\n", {"a": [1234.5, 2], "b": [1000, 2000]}),
+        ('a,b\n"$1,200.50",12.3%\n-$3,7%\n', {"a": [1200.5, -3], "b": [0.123, 0.07]}),
+        ("a,b\n$1,1\n€2,2\n", {"a": ["$1", "€2"], "b": [1, 2]}),
+        # Text stays text
+        ("zip,n\n02139,1\n10001,2\n", {"zip": ["02139", "10001"], "n": [1, 2]}),
+        ("id,n\n9007199254740993,1\n,2\n", {"id": ["9007199254740993", None], "n": [1, 2]}),
+        ("land,n\nNA,NA\nNone,2\n,3\n", {"land": ["NA", "None", None], "n": [None, 2, 3]}),
+        ("NA,n,b\n1,3,TRUE\n2,4,false\n", {"NA": [1, 2], "n": [3, 4], "b": ["TRUE", "false"]}),
+        ('a,n\n"x\n\ny, ""z""",1\n"p\nq",2\n', {"a": ['x\n\ny, "z"', "p\nq"], "n": [1, 2]}),
+        ("tags,n\na;b,1\nc;d,2\n", {"tags": ["a;b", "c;d"], "n": [1, 2]}),
+        ("a,b\nJo Ann,red\nAl Bo,blue\n", {"a": ["Jo Ann", "Al Bo"], "b": ["red", "blue"]}),
+        # Names
+        ("a,a,,a 2\n1,2,3,9\n", {"a": [1], "a 3": [2], "column 3": [3], "a 2": [9]}),
+        ("land,2019,2020\nA,1.5,2\n", {"land": ["A"], "2019": [1.5], "2020": [2]}),
+        ("0,1,2\n.5,1.5,2.5\n", {"0": [0.5], "1": [1.5], "2": [2.5]}),
+        (",0,1\n0,7,5\n1,6,2\n", {"column 1": [0, 1], "0": [7, 6], "1": [5, 2]}),
+        ('"x" "y"\n"a" 1.5 3\n"b" 2 4\n', {"column 1": ["a", "b"], "x": [1.5, 2], "y": [3, 4]}),
+        ("x,y\n1.5,2\nx,y\n3.5,4\n", {"x": [1.5, 3.5], "y": [2, 4]}),
+        # Rows that only look like something else
+        ("x,y\nNA,NA\n1,2.5\nNA,NA\n", {"x": [None, 1, None], "y": [None, 2.5, None]}),
+        ("who,x\nAl,\nBo,1\nCy,\n", {"who": ["Al", "Bo", "Cy"], "x": [None, 1, None]}),
+        ("x,note\n1,ok\n2\n3,\n", {"x": [1, 2, 3], "note": ["ok", None, None]}),
+        ("x,y\n1o,2\n3,4\n5,6\n", {"x": ["1o", "3", "5"], "y": [2, 4, 6]}),
+        ("x,y\n1,2\n3,4\n5o,6\n", {"x": ["1", "3", "5o"], "y": [2, 4, 6]}),
+    ],
+)
+def test_values(text, expected):
+    assert cells(read(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"),
+    [
+        ("2,007", [2, "007"]),
+        ("2,12345678901234567", [2, "12345678901234567"]),
+        ('"1,234.5", NA ', [1234.5, None]),
+        ("2,oops", [2, "oops"]),
+    ],
+)
+def test_a_surprise_far_down(last, expected):
+    table = read(f"x,y\n{LONG}{last}\n{LONG}")
+    assert [column[1000] for column in cells(table).values()] == expected
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(encoding):
+    assert cells(read("Größe µm;°C €\n1,5;é\n", encoding)) == {"Größe µm": [1.5], "°C €": ["é"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "firsts"),
+    [
+        ('a,b\n"1,234",1\n"2,500",2\n', "decimal", {".": 1234, ",": 1.234}),
+        ("a;b\n1.234;1\n2.500;2\n", "decimal", {".": 1.234, ",": 1234}),
+        ("a;b\n1,250;1\n950;2\n", "decimal", {".": 1250, ",": 1.25}),
+        ("a\n1,250\n950\n", "decimal", {".": 1250, ",": 1.25}),
+        ("1,5\n2,25\n", "decimal", {".": 1, ",": 1.5}),
+        ("mass, kg\n1,5\n2,25\n", "decimal", {".": 1, ",": 1.5}),
+        ("0,1\n" + "0.5,1.5\n" * 9, "header", {0: 0, 1: 0.5}),
+        ("who,x\nAl,unsure\nBo,2\nCy,3\n", "header", {1: "Al", 2: "Bo"}),
+    ],
+)
+def test_what_is_ambiguous_is_asked(text, option, firsts):
+    with pytest.raises(Ambiguous, match=f"Pass {option}=") as asked:
+        read(text)
+    answers = asked.value.answers.values()
+    assert {answer: read(text, **{option: answer}).iloc[0, 0] for answer in answers} == firsts
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        (" \n\n", "empty"),
+        ("x,y\n", "no rows"),
+        ("x,y\n1,5,2,5\n3,5,4,5\n", "Line 2.*4 cells"),
+        ("x,y,z\n1,2,3\n4,5\n6,7,8\n", "Line 3.*2 cells"),
+        ("x y z\n1 2 3\n4 5\n6 7 8\n", "Line 3.*2 cells"),
+        (f"Title\nx,y\n{LONG}1,2,3\n{LONG}", "Line 1,003.*3 cells"),
+        (f"x,y\n{LONG}1.", "Line 1,002.*1 cell "),
+        ('x,y\n1,2\n3,4\n"5,6\n7,8\n', "quotation mark"),
+        ("x,y\n1,2\n3,4\n\nu,v\n5,6\n7,8\n", "second table"),
+        ("<!DOCTYPE html><p>1,2", "web page"),
+        ('{"x": [1, 2]}', "JSON"),
+        ("%PDF-1.4", "PDF"),
+        ("a\0b\0", "not text"),
+        ("1," * 20_000, "columns"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_refusals_name_the_cause(text, cause):
+    with pytest.raises(ValueError, match=f"table.csv.*{cause}"):
+        read(text)
+
+
+def test_what_is_left_out_is_noted():
+    notes = " ".join(read("Title\nx,y\nmm,kg\n1,2\n3,a\n5,6\n7,8\nTotal,9\n").attrs["notes"])
+    assert all(words in notes for words in ["Title", "mm kg", "Total 9", "row 2 of the table"])
+
+
+def test_paths_and_the_size_limit(tmp_path):
+    path = tmp_path / "TABLE.CSV"
+    with pytest.raises(ValueError, match="Cannot read"):
+        read_table(path)
+    path.write_text("x,y\n" + ROWS, encoding="utf-8")
+    assert cells(read_table(str(path))) == XY
+    with path.open("ab") as file:
+        file.truncate(200_000_001)
+    with pytest.raises(ValueError, match="limit of 200 MB"):
+        read_table(path)
+
+
+@pytest.mark.parametrize("load", [data.penguins, data.faithful, data.earthquakes])
+@pytest.mark.parametrize("header", [True, False])
+def test_the_bundled_tables_in_german(load, header):
+    table = load()
+    found = read("Titel\n\n" + table.to_csv(sep=";", decimal=",", index=False, header=header))
+    pd.testing.assert_frame_equal(found if header else found.set_axis(table.columns, axis=1), table)
+
+
+WORDS = st.text('abcé ,;"\n\t', max_size=8).map(lambda word: f"w{word}z")
+
+
+@settings(max_examples=120, deadline=None, derandomize=True)
+@given(
+    rows=st.lists(
+        st.tuples(WORDS, st.floats(-1e20, 1e20), st.none() | st.integers(-(10**9), 10**9)),
+        max_size=12,
+    ),
+    style=st.sampled_from([",.", ";,", ";.", "\t.", "\t,", ",,"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    ending=st.sampled_from(["\n", "\r\n"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    above=st.sampled_from(["", "A title\n", "\nA title, with a comma\n\n"]),
+    below=st.sampled_from(["", "\n\n", "\nSource: a test\n"]),
+)
+def test_round_trip(rows, style, encoding, ending, quoting, above, below):
+    rows = [("first", 0.5, 1), *rows, ("last", 1.25, 2)]
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=style[0], lineterminator=ending, quoting=quoting)
+    writer.writerow(["name", "x", "n"])
+    writer.writerows((name, repr(x).replace(".", style[1]), n) for name, x, n in rows)
+    table = read(above + text.getvalue() + below, encoding)
+    names, xs, ns = zip(*rows, strict=True)
+    assert list(table) == ["name", "x", "n"]
+    assert (tuple(table["name"]), tuple(cells(table)["n"])) == (names, ns)
+    np.testing.assert_allclose(table["x"], xs, rtol=1e-15)
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(st.text('01a,;. \t\n\n"#-%', max_size=40))
+def test_any_text_gives_a_table_or_a_message(text):
+    try:
+        assert len(read(text)) > 0
+    except ValueError as problem:
+        assert str(problem).endswith(".")
