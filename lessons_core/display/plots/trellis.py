@@ -16,8 +16,11 @@ from ..plot import Plot, Steps
 from . import marks
 
 _NODE = {"marker": "o", "markersize": 33, "linestyle": "", "markerfacecolor": "white", "zorder": 4}
+_GAP = _NODE | {"markersize": 24, "markeredgewidth": 0}  # breaks an edge, to write its cost
+_LAYOUT = Layout(height=3.4, left=0.5)
 _ON_TOP: style.Style = {"ha": "center", "va": "center", "zorder": 5}
 _START = -0.8  # where the start node stands
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 @dataclass(frozen=True)
@@ -71,55 +74,80 @@ def trellis_steps(hmm: HMM, observations: ArrayLike, backwards: bool = True) -> 
     def frame(step: int) -> Plot:
         filled, read = trellis.order[:step], trellis.order[::-1][: max(0, step - n)]
         sentence = _reading(trellis, read) if read else _filling(trellis, filled)
-        layout = Layout(height=3.5, left=0.8)
-        return Plot(lambda ax: _draw(ax, trellis, filled, sorted(read)), sentence, layout)
+        return Plot(lambda ax: _draw(ax, trellis, filled, sorted(read)), sentence, _LAYOUT)
 
     return Steps(2 * n + 1, frame)
 
 
+def trellis_plot(hmm: HMM, observations: ArrayLike, path: list[int]) -> Plot:
+    """The bare graph, with one path picked out and its cost added up."""
+    trellis = solve(hmm, observations, backwards=True)
+    edges = [trellis.start_costs[path[0]], *trellis.move_costs[path[:-1], path[1:]]]
+    costs = np.column_stack([edges, trellis.node_costs[range(len(path)), path]]).ravel()
+    name = " ".join(map(str, path))
+
+    def draw(ax: Axes) -> None:
+        _draw_graph(ax, trellis)
+        _draw_route(ax, trellis, list(enumerate(path)), f"the path {name}")
+
+    terms = " + ".join(f"{cost:.2f}" for cost in costs)
+    return Plot(draw, f"The path {name} costs {terms} = {costs.sum():.2f}.", _LAYOUT)
+
+
 def _draw(ax: Axes, trellis: Trellis, filled: list[int], read: list[int]) -> None:
+    states = range(len(trellis.start_costs))
+    _draw_graph(ax, trellis)
+    toward = 1 if trellis.backwards else -1
+    kept = [[(t, i), (t + toward, trellis.choices[t, i])] for t in filled[1:] for i in states]
+    marks.curves(ax, kept, label="recorded choice", color=style.INK, linewidth=1.8)
+    _draw_route(ax, trellis, [(t, trellis.path[t]) for t in read], "best path")
+    if not read:
+        newest = list(product(filled[-1:], states))
+        marks.plot(ax, newest, _NODE, markeredgecolor=style.INK, markeredgewidth=2.5)
+    for t, i in product(filled, states):
+        ax.text(t, i, f"{trellis.totals[t, i]:.2f}", fontweight="bold", size=10, **_ON_TOP)
+
+
+def _draw_graph(ax: Axes, trellis: Trellis) -> None:
+    """Nodes and edges with their costs. There are no axes, whose grid would pass for edges."""
     n, k = trellis.totals.shape
-    middle = (k - 1) / 2
-    edges = [((_START, middle), (0, i), trellis.start_costs[i], 0.45) for i in range(k)]
-    edges += [
-        ((t, i), (t + 1, j), trellis.move_costs[i, j], 0.5 if i == j else 0.3)
-        for t, i, j in product(range(n - 1), range(k), range(k))
+    start = _start(trellis)
+    outward = np.where(np.arange(k) > start[1], 1, -1)
+    edges = [(start, (0, i)) for i in range(k)]
+    spots = [
+        (*np.mean(edge, axis=0), cost)
+        for edge, cost in zip(edges, trellis.start_costs, strict=True)
     ]
-    marks.curves(ax, [edge[:2] for edge in edges], label="edge", color=style.PALE, linewidth=1)
-    spots = np.array([np.add(a, share * np.subtract(b, a)) for a, b, _, share in edges])
-    marks.plot(ax, spots, _NODE, markersize=21, markeredgewidth=0)
-    for (x, y), (_, _, cost, _) in zip(spots, edges, strict=True):
+    for t, i, j in product(range(n - 1), range(k), range(k)):
+        edges.append(((t, i), (t + 1, j)))
+        spot = (t + 0.5, i + 0.1 * outward[i]) if i == j else (t + 0.3, i + 0.3 * (j - i))
+        spots.append((*spot, trellis.move_costs[i, j]))
+    marks.curves(ax, edges, label="edge, with its cost", color=style.PALE, linewidth=1)
+    marks.plot(ax, [spot[:2] for spot in spots if 0 < spot[1] < k - 1], _GAP)
+    for x, y, cost in spots:
         ax.text(x, y, f"{cost:.2f}", color="#555555", size=9, **_ON_TOP)
 
-    toward = 1 if trellis.backwards else -1
-    kept = [[(t, i), (t + toward, trellis.choices[t, i])] for t in filled[1:] for i in range(k)]
-    marks.curves(ax, kept, label="recorded choice", color=style.INK, linewidth=1.8)
-    route = [(_START, middle)] * (0 in read) + [(t, trellis.path[t]) for t in read]
-    marks.plot(ax, route, style.ESTIMATE, label="best path", linewidth=4.5)
+    marks.plot(ax, [start, *product(range(n), range(k))], _NODE, markeredgecolor=style.GRAY)
+    ax.text(*start, "start", size=9, **_ON_TOP)
+    for (t, i), cost in np.ndenumerate(trellis.node_costs):
+        ax.text(t, i + 0.27 * outward[i], f"c = {cost:.2f}", color=style.BLUE, size=9, **_ON_TOP)
+    for t, seen in enumerate(trellis.observations):
+        ax.text(t, k - 0.56, f"t = {t}\nsaw {seen}", ha="center", va="top")
+    left = _START - 0.1 - n / 30
+    for i in range(k):
+        ax.text(left, i, f"state {i}", ha="center", va="center")
+    marks.frame(ax, (left, n - 0.7), (k - 0.55, -0.4))
+    ax.set_axis_off()
 
-    nodes = np.array([(_START, middle), *product(range(n), range(k))])
-    marks.plot(ax, nodes, _NODE, markeredgecolor=style.GRAY)
-    active = [(t, trellis.path[t]) for t in read] or list(product(filled[-1:], range(k)))
-    ring = {"markeredgecolor": style.VERMILION if read else style.INK, "markeredgewidth": 2.5}
-    marks.plot(ax, active, _NODE | ring)
-    ax.text(_START, middle, "start", size=9, **_ON_TOP)
-    for t, i in product(range(n), range(k)):
-        outward = 0.3 if i > middle else -0.3
-        ax.text(
-            t,
-            i + outward,
-            f"c = {trellis.node_costs[t, i]:.2f}",
-            color=style.BLUE,
-            size=9,
-            **_ON_TOP,
-        )
-        if t in filled:
-            ax.text(t, i, f"{trellis.totals[t, i]:.2f}", fontweight="bold", size=10, **_ON_TOP)
-    marks.frame(ax, (_START - 0.15 - n / 30, n - 0.7), (k - 0.5, -0.5))
-    marks.name_ticks(
-        ax.xaxis, range(n), [f"t = {t}\nsaw {y}" for t, y in enumerate(trellis.observations)]
-    )
-    marks.name_ticks(ax.yaxis, range(k), [f"state {i}" for i in range(k)])
+
+def _draw_route(ax: Axes, trellis: Trellis, nodes: list[tuple[int, int]], label: str) -> None:
+    from_start = [_start(trellis)] if nodes and nodes[0][0] == 0 else []
+    marks.plot(ax, [*from_start, *nodes], style.ESTIMATE, label=label, linewidth=4.5)
+    marks.plot(ax, nodes, _NODE, markeredgecolor=style.VERMILION, markeredgewidth=2.5)
+
+
+def _start(trellis: Trellis) -> tuple[float, float]:
+    return _START, (len(trellis.start_costs) - 1) / 2
 
 
 def _filling(trellis: Trellis, filled: list[int]) -> str:
@@ -137,10 +165,10 @@ def _filling(trellis: Trellis, filled: list[int]) -> str:
             )
             terms.append(f"min({', '.join(options)})")
         elif not trellis.backwards:
-            terms.append(f"{trellis.start_costs[i]:.2f}")
+            terms.insert(0, f"{trellis.start_costs[i]:.2f}")
         result = f" = {trellis.totals[t, i]:.2f}" if len(terms) > 1 else ""
-        sums.append(f"{name[-1]}({i}) = {' + '.join(terms)}{result}")
-    return f"At t = {t}: {'; '.join(sums)}."
+        sums.append(f"{name[-1]}{_subscript(t)}({i}) = {' + '.join(terms)}{result}")
+    return f"{'; '.join(sums)}."
 
 
 def _reading(trellis: Trellis, read: list[int]) -> str:
@@ -163,8 +191,13 @@ def _reading(trellis: Trellis, read: list[int]) -> str:
     return sentence
 
 
-def chain_diagram(steps: int = 5) -> Plot:
+def _subscript(number: int) -> str:
+    return str(number).translate(_SUBSCRIPTS)
+
+
+def chain_diagram() -> Plot:
     """Which variable depends on which, in a hidden Markov model."""
+    steps = 5
 
     def draw(ax: Axes) -> None:
         times = np.arange(steps)
@@ -178,17 +211,16 @@ def chain_diagram(steps: int = 5) -> Plot:
             (0, "Y", "observations", style.BLUE, "white"),
         ]
         for row, letter, name, fill, ink in rows:
-            marks.line(
-                ax, times, np.full(steps, row), _NODE, markerfacecolor=fill, markeredgewidth=0
-            )
+            look = _NODE | {"markerfacecolor": fill, "markeredgewidth": 0, "clip_on": False}
+            marks.line(ax, times, np.full(steps, row), look)
             ax.text(-0.3, row, name, ha="right", va="center")
             for t in range(steps):
-                ax.text(t, row, letter + chr(0x2080 + t), color=ink, size=13, **_ON_TOP)
-        marks.frame(ax, (-1.1, steps - 0.5), (-0.1, 1.2))
+                ax.text(t, row, letter + _subscript(t), color=ink, size=13, **_ON_TOP)
+        marks.frame(ax, (-1.1, steps - 0.5), (0.1, 1.25))
         ax.set_axis_off()
 
     return Plot(
         draw,
         "Each state depends on the one before it. Each observation depends on its own state alone.",
-        Layout(height=2, legend_rows=0),
+        Layout(height=1.8, legend_rows=0),
     )

@@ -1,6 +1,6 @@
 """The log-odds as a random walk, and when to stop it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,49 +12,62 @@ from ..layout import Layout
 from ..plot import Plot
 from . import marks
 
-_WALKS_DRAWN = 15
-_POINTS_PER_WALK = 100
+_WALKS_DRAWN = 20
+_POINTS_PER_WALK = 50
 _ODDS = "log-odds for hypothesis 0"
 
 
-def walks_plot(log_odds: Floats, drift: float) -> Plot:
-    """`log_odds` has a row for each run, and starts at 0."""
-    runs, n = log_odds.shape[0], log_odds.shape[1] - 1
+def walks_plot(log_odds: Mapping[str, Floats], drifts: Sequence[float]) -> Plot:
+    """A panel for each named experiment. Its log-odds have a row for each run, and start at 0."""
+    walks = np.array(list(log_odds.values()))
+    runs, n = walks.shape[1], walks.shape[2] - 1
     steps = np.linspace(0, n, min(n, _POINTS_PER_WALK) + 1).astype(int)
-    shown = log_odds[:, steps]
-    wrong = np.mean(log_odds[:, -1] * drift < 0)
+    shown = walks[:, :, steps]
+    scale = marks.span(shown[:, :_WALKS_DRAWN], 0.04)  # shared, so that the slopes can be compared
 
-    def draw(ax: Axes) -> None:
-        walks = [np.column_stack([steps, walk]) for walk in shown[:_WALKS_DRAWN]]
-        marks.curves(ax, walks, label=f"{len(walks)} of the runs", color=style.SKY, linewidth=0.8)
-        marks.line(
-            ax, [0, n], [0, drift * n], style.TRUTH, label="drift × observations", zorder=2.2
-        )
-        marks.line(ax, steps, shown.mean(axis=0), style.ESTIMATE, label=f"average of all {runs}")
-        marks.level(ax, 0, style.GUIDE, label="even odds")
-        reach = 1.05 * max(22, np.abs(shown[:_WALKS_DRAWN]).max())
-        limits = sorted([np.sign(drift) * reach, -np.sign(drift) * 0.3 * reach])
-        marks.frame(ax, (0, n), limits, "observations seen", _ODDS)
+    def draw(*panels: Axes) -> None:
+        for ax, name, each, drift in zip(panels, log_odds, shown, drifts, strict=True):
+            drawn = [np.column_stack([steps, walk]) for walk in each[:_WALKS_DRAWN]]
+            label = f"{len(drawn)} of the runs"
+            marks.curves(ax, drawn, label=label, color=style.SKY, linewidth=0.6)
+            marks.line(ax, [0, n], [0, drift * n], style.TRUTH, label="predicted drift", zorder=2.2)
+            marks.line(ax, steps, each.mean(axis=0), style.ESTIMATE, label=f"average of {runs}")
+            marks.level(ax, 0, style.GUIDE, label="even odds")
+            marks.frame(ax, (0, n), scale, "observations seen", _ODDS * (ax is panels[0]))
+            marks.whole_ticks(ax.xaxis, 3)
+            ax.title.set_text(name)
 
+    ends = walks[:, :, -1]
+    averages = "; ".join(
+        f"{name}, {marks.number(average, 4)} ({marks.number(drift, 4)})"
+        for name, average, drift in zip(log_odds, ends.mean(axis=1) / n, drifts, strict=True)
+    )
+    wrong = ", ".join(f"{share:.0%}" for share in (ends.T * drifts < 0).mean(axis=0))
     return Plot(
         draw,
-        f"The log-odds moved {marks.number(log_odds[:, -1].mean() / n, 4)} nats an observation on "
-        f"average; the formula gives {marks.number(drift, 4)}. After {n} observations, {wrong:.0%} "
-        f"of the {runs} runs lean the wrong way.",
+        f"The average step in nats, with the predicted drift in parentheses: {averages}. "
+        f"The shares of runs that end on the wrong side, in the same order: {wrong}.",
+        Layout(columns=(1,) * len(walks), titles=True, left=0.7),
     )
 
 
 def stopping_plot(log_odds: Floats, verdict: Verdict, error_rate: float, truth: int) -> Plot:
     used, bound = verdict.observations_used, np.log((1 - error_rate) / error_rate)
+    width = max(300, 1.05 * used)
+    label_at, label_side = (
+        (0, "left") if used > width / 2 else (width, "right")
+    )  # clear of the exit
 
     def draw(ax: Axes) -> None:
-        for accepted, (height, side) in enumerate([(bound, "bottom"), (-bound, "top")]):
-            look = style.TRUTH if accepted == truth else {"linestyle": ""}
-            marks.level(ax, height, look, label="the right exit" if accepted == truth else None)
-            marks.level(ax, height, style.GUIDE, label="stop here")
-            ax.text(0, height * 1.07, f"  accept hypothesis {accepted}", va=side)
+        marks.level(ax, (bound, -bound)[truth], style.TRUTH, label="the right exit")
+        for accepted, (sign, side) in enumerate([(1, "bottom"), (-1, "top")]):
+            marks.level(ax, sign * bound, style.GUIDE, label="stop here")
+            words = f"  accept hypothesis {accepted}  "
+            ax.text(label_at, sign * (bound + 0.2), words, ha=label_side, va=side)
         marks.line(ax, np.arange(used + 1), log_odds[: used + 1], style.ESTIMATE, label="log-odds")
-        marks.frame(ax, (0, max(300, 1.05 * used)), (-8.5, 8.5), "observations seen", _ODDS)
+        marks.line(ax, [used], [log_odds[used]], style.ESTIMATE, marker="o")
+        reach = max(4.5, bound + 1.5)
+        marks.frame(ax, (0, width), (-reach, reach), "observations seen", _ODDS)
 
     if verdict.accepted is None:
         return Plot(draw, f"After {used:,} observations the walk has reached neither line.")
@@ -77,7 +90,9 @@ def wald_plot(
 
     def draw(left: Axes, right: Axes) -> None:
         x, y = np.r_[alpha, alpha[::-1]], np.r_[alpha + margins, (alpha - margins)[::-1]]
-        marks.area(left, x, y, label="± 2 standard errors", color=style.GRID, zorder=1)
+        marks.area(
+            left, x, y, label="sampling noise (± 2 standard errors)", color=style.GRID, zorder=1
+        )
         panels = [
             (left, alpha, errors, "share of wrong verdicts"),
             (right, predicted, lengths, "mean observations needed"),
@@ -87,6 +102,7 @@ def wald_plot(
             marks.line(ax, alpha, simulated, style.ESTIMATE, label="simulated", marker="o")
             top = 1.2 * max(theory.max(), simulated.max())
             marks.frame(ax, (0, 1.05 * alpha.max()), (0, top), "promised error rate, α", name)
+            marks.name_ticks(ax.xaxis, alpha, [f"{each:g}" for each in alpha])
 
     rates = "; ".join(f"{e:.1%} at α = {a:g}" for a, e in zip(alpha, errors, strict=True))
     return Plot(
