@@ -50,7 +50,7 @@ function offerLink(model, el, root) {
     model.send({ apply: settings });
     // Figures above this one are still arriving, and push it down the page.
     const keepInView = new ResizeObserver(() => root.scrollIntoView());
-    keepInView.observe(root.closest("#rendered_cells"));
+    keepInView.observe(root.closest("main") ?? document.body);
     const release = () => keepInView.disconnect();
     for (const type of ["wheel", "pointerdown", "keydown"]) addEventListener(type, release, { once: true });
   };
@@ -67,6 +67,7 @@ function render({ model, el }) {
     changes = new MutationObserver(() => describe(root));
     changes.observe(root, { childList: true, subtree: true });
     describe(root);
+    root.dataset.explorer = model.get("name");
     root.addEventListener("click", rewindAtEnd, { capture: true });
     if (document.body.dataset.voila) offerLink(model, el, root);
   });

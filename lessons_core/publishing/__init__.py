@@ -1,0 +1,1 @@
+"""Getting the course in front of readers: JupyterLab, the dashboard and static pages."""

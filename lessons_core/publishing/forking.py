@@ -1,0 +1,73 @@
+"""Start kernels by forking one process that has imported the course.
+
+Such a kernel is ready in a tenth of a second and shares most of its memory with the others.
+Forking is safe on Linux alone; elsewhere kernels start in Jupyter's usual way.
+"""
+
+import multiprocessing
+import os
+import sys
+from multiprocessing.process import BaseProcess
+from threading import Thread
+from typing import Any
+
+from jupyter_client.provisioning import LocalProvisioner
+
+CAN_FORK = sys.platform == "linux"
+
+
+def start_fork_server() -> None:
+    """Returns when the imports are done."""
+    multiprocessing.set_forkserver_preload([f"{__package__}.preloading"])
+    first = multiprocessing.get_context("forkserver").Process()
+    first.start()
+    first.join()
+
+
+class ForkingProvisioner(LocalProvisioner):
+    process: Any
+
+    async def launch_kernel(self, cmd: list[str], **options: Any) -> dict[str, Any]:
+        assert self.parent
+        child = multiprocessing.get_context("forkserver").Process(
+            target=_run_kernel, args=(self.parent.connection_file, options["cwd"])
+        )
+        child.start()
+        self.process = _AsPopen(child)
+        self.pid = self.pgid = child.pid
+        return self.connection_info
+
+
+class _AsPopen:
+    """As much of `subprocess.Popen` as LocalProvisioner uses."""
+
+    stdin = stdout = stderr = None
+
+    def __init__(self, child: BaseProcess) -> None:
+        self._child, self.kill, self.terminate = child, child.kill, child.terminate
+
+    def poll(self) -> int | None:
+        return self._child.exitcode
+
+    wait = poll  # it is called only once `poll` has seen the end
+
+    def send_signal(self, number: int) -> None:
+        if self._child.pid and self._child.is_alive():
+            os.kill(self._child.pid, number)
+
+
+def _run_kernel(connection_file: str, folder: str) -> None:
+    from ipykernel.kernelapp import IPKernelApp
+
+    os.setsid()  # its own process group, so that its workers end with it
+    os.chdir(folder)
+    Thread(target=_end_with_server, daemon=True).start()
+    options = ["--HistoryManager.enabled=False", "--IPKernelApp.parent_handle=1"]
+    IPKernelApp.launch_instance(["-f", connection_file, *options])
+
+
+def _end_with_server() -> None:
+    server = multiprocessing.parent_process()
+    assert server
+    server.join()
+    os._exit(0)

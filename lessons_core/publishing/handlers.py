@@ -1,0 +1,106 @@
+"""What the dashboard answers at each address."""
+
+import asyncio
+from typing import Any
+from urllib.parse import quote
+
+from jupyter_server.auth.decorator import allow_unauthenticated
+from jupyter_server.auth.login import LoginFormHandler
+from jupyter_server.base.handlers import APIHandler, JupyterHandler
+from tornado.web import authenticated
+from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
+
+from .pages import chapter_page, notice_page
+from .workspace import START_PAGE
+
+_TAB_CLOSED = 1001  # the websocket close code "going away"
+_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
+
+
+class Page(JupyterHandler):
+    @property
+    def content_security_policy(self) -> str:
+        return _POLICY  # so the browser itself refuses any outside host
+
+    async def notice(self, status: int, template: str, **more: Any) -> None:
+        self.set_status(status)
+        self.finish(await notice_page(template, **more))
+
+
+class Missing(Page):
+    @authenticated
+    async def get(self) -> None:
+        await self.notice(404, "missing.html")
+
+
+class ChapterPage(Page):
+    @authenticated
+    async def get(self, name: str = START_PAGE) -> None:
+        dashboard = self.settings["dashboard"]
+        chapters, seating = dashboard.chapters, dashboard.seating
+        self.set_header("Cache-Control", "no-store")  # each copy belongs to one kernel
+        if name not in chapters:
+            return await self.notice(404, "missing.html")
+        if seating.is_full:
+            self.set_header("Retry-After", "20")
+            return await self.notice(503, "full.html", seats=seating.seats)
+        try:
+            notebook = chapters[name].read()
+        except ValueError as problem:
+            self.log.error(problem)
+            return await self.notice(500, "unreadable.html", name=name)
+
+        async def start() -> Any:
+            self.flush()
+            self._run = await seating.take(chapters[name], notebook)
+            return self._run
+
+        self._run, self._left = None, False
+        self.xsrf_token  # noqa: B018  (reading it sets the cookie that the goodbye needs)
+        addresses = {each: f"/voila/render/{quote(each)}" for each in chapters} | {START_PAGE: "/"}
+        extras = {"start": start, "ahead": seating.arriving, "config": dashboard.page_config}
+        page = chapter_page("live.html", chapters[name], notebook, chapters, addresses, **extras)
+        with seating.reserved():
+            async for piece in page:
+                self.write(piece)
+        if self._left and self._run:
+            await dashboard.kernel_manager.end(self._run.kernel_id)
+
+    def on_connection_close(self) -> None:
+        self._left = True
+
+
+class Login(Page, LoginFormHandler):
+    @allow_unauthenticated
+    async def get(self) -> None:  # type: ignore[override]
+        await self._answer(self.current_user, wrong=False)
+
+    @allow_unauthenticated
+    async def post(self) -> None:  # type: ignore[override]
+        await self._answer(self.identity_provider.process_login_form(self), wrong=True)
+
+    async def _answer(self, user: Any, wrong: bool) -> None:
+        if not user:
+            form = {"wrong": wrong, "xsrf": self.xsrf_token.decode()}
+            return await self.notice(401, "login.html", **form)
+        self.identity_provider.set_login_cookie(self, user)
+        self._redirect_safe(self.get_argument("next", "/"))
+
+
+class Goodbye(APIHandler):
+    """Voilà's page calls this as it closes."""
+
+    @authenticated
+    async def post(self, kernel_id: str) -> None:
+        await self.kernel_manager.end(kernel_id)
+        self.set_status(204)
+        self.finish()
+
+
+class Channels(VoilaKernelWebsocketHandler):
+    """A phone closes a tab without saying goodbye, but its websocket tells why it closed."""
+
+    def on_close(self) -> None:
+        super().on_close()
+        if self.close_code == _TAB_CLOSED and not self.kernel_manager.is_connected(self.kernel_id):
+            self._ending = asyncio.create_task(self.kernel_manager.end(self.kernel_id))

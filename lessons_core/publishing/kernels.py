@@ -1,0 +1,62 @@
+"""The dashboard's kernels: how they start, and when they end."""
+
+from time import monotonic
+from typing import Any
+
+from jupyter_server.services.kernels.kernelmanager import (
+    AsyncMappingKernelManager,
+    ServerKernelManager,
+)
+from traitlets import Float
+
+from .forking import CAN_FORK, ForkingProvisioner
+
+
+class Kernel(ServerKernelManager):
+    async def start_kernel(self, *arguments: Any, **options: Any) -> None:
+        if CAN_FORK:
+            self.provisioner = ForkingProvisioner(
+                kernel_id=self.kernel_id, kernel_spec=self.kernel_spec, parent=self
+            )
+        await super().start_kernel(*arguments, **options)
+
+
+class Kernels(AsyncMappingKernelManager):
+    """Ends a reader's kernel some time after it was last connected.
+
+    Jupyter counts from the last activity instead, which would end the kernel of someone who has
+    been reading quietly at the first break in their network.
+    """
+
+    patience = Float(180, help="Seconds that a kernel waits for its reader.").tag(config=True)
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.kernel_manager_class = f"{__name__}.Kernel"
+        self.cull_idle_timeout = self.cull_interval = 2  # how often `cull_kernel_if_idle` is asked
+        self._last_seen: dict[str, float] = {}
+
+    def hand_over(self, kernel_id: str) -> None:
+        """From now on this kernel is a reader's, and ends without them."""
+        self._last_seen[kernel_id] = monotonic()
+
+    def count_readers(self) -> int:
+        return len(self._last_seen)
+
+    def is_connected(self, kernel_id: str) -> bool:
+        return bool(self._kernel_connections.get(kernel_id))
+
+    async def end(self, kernel_id: str) -> None:
+        """Free the seat and the memory. Nothing in a reader's kernel needs a gentle stop."""
+        if self._last_seen.pop(kernel_id, None) is not None and kernel_id in self:
+            await self.shutdown_kernel(kernel_id, now=True)
+
+    async def cull_kernel_if_idle(self, kernel_id: str) -> None:
+        if kernel_id not in self._last_seen:
+            return
+        if kernel_id not in self or not await self.get_kernel(kernel_id).is_alive():
+            await self.end(kernel_id)
+        elif self.is_connected(kernel_id):
+            self._last_seen[kernel_id] = monotonic()
+        elif monotonic() - self._last_seen[kernel_id] > self.patience:
+            await self.end(kernel_id)

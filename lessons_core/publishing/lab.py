@@ -1,0 +1,32 @@
+"""Start JupyterLab on the start page, alone or as one user's server on a JupyterHub."""
+
+import os
+import sys
+from pathlib import Path
+
+from .limits import TORNADO_SETTINGS
+from .workspace import START_PAGE
+
+
+def run_lab(folder: Path, port: int, open_browser: bool) -> None:
+    landing = f"/lab/tree/{START_PAGE}"
+    options = [
+        f"--ServerApp.root_dir={folder.resolve()}",
+        f"--LabApp.default_url={landing}",
+        "--ServerApp.allow_root=True",  # the usual user in a container
+        f"--ServerApp.tornado_settings={TORNADO_SETTINGS}",
+        # Run All opens a thousand widgets at once, and the limit would drop some of them.
+        "--ZMQChannelsWebsocketConnection.limit_rate=False",
+        # These three would each ask an outside host for something.
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    if "JUPYTERHUB_SERVICE_URL" in os.environ:
+        from jupyterhub.singleuser import main
+    else:
+        from jupyterlab.labapp import main
+
+        options += [f"--port={port}", f"--LabApp.open_browser={open_browser}"]
+    sys.argv[1:] = options
+    main()

@@ -1,0 +1,48 @@
+"""The site's pages. The dashboard and the static export share them, and so share one look."""
+
+from collections.abc import AsyncIterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from nbformat import NotebookNode
+
+from .chapters import Chapter
+from .prose import Prose
+
+STATIC = Path(__file__).parent / "static"
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    enable_async=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def chapter_page(
+    template: str,
+    chapter: Chapter,
+    notebook: NotebookNode,
+    chapters: Mapping[str, Chapter],
+    addresses: Mapping[str, str],
+    **more: Any,
+) -> AsyncIterator[str]:
+    """The page, piece by piece, so that its top can be sent while the rest is waited for."""
+    prose = Prose(chapter.path.parent, addresses)
+    texts = [prose.html(cell) if cell.cell_type == "markdown" else "" for cell in notebook.cells]
+    return _TEMPLATES.get_template(template).generate_async(
+        chapter=chapter,
+        chapters=list(chapters.values()),
+        addresses=addresses,
+        notebook=notebook,
+        texts=texts,
+        sections=prose.sections,
+        **more,
+    )
+
+
+async def notice_page(template: str, **more: Any) -> str:
+    return await _TEMPLATES.get_template(template).render_async(**more)

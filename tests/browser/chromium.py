@@ -1,0 +1,24 @@
+"""How to find and start Chromium, and how to tell that an explorer has answered."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--use-fake-device-for-media-stream",
+]
+
+
+@contextmanager
+def new_picture(explorer):
+    """Wait until what is done inside this block has brought another picture."""
+    picture = explorer.locator(".hc-picture")
+    expect(picture).to_have_js_property("naturalWidth", 1440)
+    before = picture.get_attribute("src")
+    yield
+    expect(picture).not_to_have_attribute("src", before)
+    expect(picture).to_have_js_property("naturalWidth", 1440)

@@ -1,0 +1,125 @@
+"""Chromium, and the two real servers, each on its own copy of the notebooks.
+
+`open_dashboard(name)` and `open_lab(name)` give a new reader's page with that notebook run.
+`problems` collects what goes wrong on any page, and fails the test if anything did.
+"""
+
+from shutil import which
+from urllib.parse import urlsplit
+from uuid import uuid4
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.chromium import FLAGS, NAMES
+from tests.servers import copy_course, lessons
+
+PATIENCE = 90_000  # milliseconds
+TOKEN = uuid4().hex
+expect.set_options(timeout=PATIENCE)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return next(filter(None, map(which, NAMES)), None) or pytest.skip(
+        "Chromium is not on the PATH, so the browser tests were skipped"
+    )
+
+
+@pytest.fixture(scope="package")
+def playwright(chromium):
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="package")
+def browser(playwright, chromium):
+    browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+    yield browser
+    browser.close()
+
+
+@pytest.fixture(scope="session")
+def dashboard(chromium, tmp_path_factory):
+    """With so few seats it keeps no spare kernels, which the tests would only wait for."""
+    with lessons("serve", copy_course(tmp_path_factory.mktemp("serve")), "--readers=9") as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def lab(chromium, tmp_path_factory):
+    folder = copy_course(tmp_path_factory.mktemp("lab"))
+    settings = folder / ".jupyter/JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab"
+    (settings / "notebook-extension").mkdir(parents=True)
+    # JupyterLab otherwise leaves the cells that are out of sight off the page.
+    (settings / "notebook-extension/tracker.jupyterlab-settings").write_text(
+        '{"windowingMode": "none"}'
+    )
+    with lessons("lab", folder, JUPYTER_TOKEN=TOKEN) as server:
+        yield server
+
+
+@pytest.fixture
+def problems():
+    found = []
+    yield found
+    assert not found
+
+
+@pytest.fixture
+def new_page(browser, problems):
+    """A page of a new reader, who shares no cookies with the others. Takes context options."""
+    contexts = []
+
+    def watch(request):
+        if urlsplit(request.url).scheme in ("http", "https") and "//127.0.0.1" not in request.url:
+            problems.append(f"asked for {request.url}")
+
+    def make(**options):
+        options = {"viewport": {"width": 1280, "height": 900}} | options
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE)
+        page.on("request", watch)
+        return page
+
+    yield make
+    for context in contexts:
+        for page in context.pages:
+            page.goto("about:blank")  # as a reader leaves, so that the kernel is ended
+        context.close()
+
+
+@pytest.fixture
+def open_dashboard(dashboard, new_page, problems):
+    def open_(name, **options):
+        page = new_page(**options)
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.goto(f"{dashboard.url}/voila/render/{name}")
+        page.locator(".jupyter-widgets").first.wait_for()
+        return page
+
+    return open_
+
+
+@pytest.fixture
+def open_lab(lab, new_page):
+    def open_(name, **options):
+        page = new_page(**options)
+        page.goto(f"{lab.url}/lab/workspaces/{uuid4().hex}/tree/{name}?token={TOKEN}")
+        page.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]').wait_for()
+        page.get_by_role("menuitem", name="Run", exact=True).click()
+        page.locator('.lm-Menu [data-command="runmenu:run-all"]').click()
+        last_prompt = page.locator(".jp-CodeCell .jp-InputPrompt").last
+        page.wait_for_function(
+            r"prompt => /\d/.test(prompt.textContent)", arg=last_prompt.element_handle()
+        )
+        return page
+
+    return open_
