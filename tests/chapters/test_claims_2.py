@@ -93,6 +93,9 @@ def test_the_product_underflows_where_the_figure_says(ch):
     factors = ch.factors(ch.door, *ch.door.sample(2000, seed=1))
     steps = int(ch.underflow_plot(factors).sentence.split()[1].replace(",", ""))
     assert np.cumprod(factors)[steps - 1] == 0 < np.cumprod(factors)[steps - 2]
+    slope = 2 * np.dot([0.9, 0.1], np.log10([0.9, 0.1]))
+    says(f"= {slope:.2f}$", f"about {round(-324 / slope, -1):,.0f} steps")
+    assert steps == approx(20 * 60, rel=0.1)
 
 
 def test_the_trellis_by_hand_is_the_one_that_the_explorer_opens_on(ch):
@@ -229,7 +232,7 @@ def test_the_four_steps_in_the_prose_are_the_forward_backward_algorithm(ch):
 
 def test_the_names_that_the_prose_explains_are_in_the_source(ch):
     for function, names in [
-        (ch.solve_backwards, ["move_costs", "to_go", "ahead"]),
+        (ch.solve_backwards, ["move_costs", "to_go", "ahead", "common"]),
         (ch.filter_forwards, ["FAINT"]),
     ]:
         says(*(f"`{name}`" for name in names))

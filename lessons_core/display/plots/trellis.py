@@ -153,7 +153,7 @@ def _start(trellis: Trellis) -> tuple[float, float]:
 def _filling(trellis: Trellis, filled: list[int]) -> str:
     name = "cost to go, V" if trellis.backwards else "cost so far, U"
     if not filled:
-        return f"Each edge and each node has a cost. The circles will hold the {name}."
+        return f"Each edge has a cost, and each node a cost c. The circles will hold the {name}."
     t, states = filled[-1], range(len(trellis.start_costs))
     sums = []
     for i in states:

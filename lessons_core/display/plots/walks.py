@@ -12,7 +12,7 @@ from ..layout import Layout
 from ..plot import Plot
 from . import marks
 
-_WALKS_DRAWN = 20
+_WALKS_DRAWN = 16
 _POINTS_PER_WALK = 50
 _ODDS = "log-odds for hypothesis 0"
 
