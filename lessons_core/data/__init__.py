@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import pandas as pd
 
+MOST_BYTES = 200_000_000  # in a file for `read_table`
+
 
 def penguins() -> "pd.DataFrame":
     """Measurements of 344 penguins of three species near Palmer Station; two were not measured."""

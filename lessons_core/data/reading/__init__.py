@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from .options import MOST_BYTES, Ambiguous, Options
+from .. import MOST_BYTES
+from .options import Ambiguous, Options
 from .sheets import read_matrix, read_sheet
 from .text import read_text
 
-__all__ = ["MOST_BYTES", "Ambiguous", "Options", "read_table", "table_from_bytes"]
+__all__ = ["Ambiguous", "Options", "read_table", "table_from_bytes"]
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMS = {

@@ -68,7 +68,7 @@ def finish(
             if j in table.numeric:
                 strays[j] = columns[j].strays()
     kept = [j for j in body if names.get(j) or pd.notna(values[j]).any()]
-    titles = dict(zip(kept, _unique_names([names.get(j, "") for j in kept]), strict=True))
+    titles = dict(zip(kept, unique_names([names.get(j, "") for j in kept]), strict=True))
     result = pd.DataFrame({titles[j]: values[j] for j in kept}, copy=False)
     _refuse_second_table(result, [strays.get(j, np.empty(0, int)) for j in table.numeric])
     result.attrs["notes"] = table.notes + [
@@ -97,7 +97,7 @@ def _refuse_second_table(result: pd.DataFrame, strays: list[np.ndarray]) -> None
         )
 
 
-def _unique_names(names: list[str]) -> list[str]:
+def unique_names(names: list[str]) -> list[str]:
     """A column without a name is "column 3", and a second "mass" is "mass 2"."""
     taken, uses, unique = set(names), Counter[str](), []
     for position, given in enumerate(names, 1):

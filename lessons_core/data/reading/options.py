@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-MOST_BYTES = 200_000_000
 MOST_UNPACKED_BYTES = 1_000_000_000
 MOST_COLUMNS = 16_384  # as in Excel
 MOST_CELLS = 100_000_000

@@ -1,0 +1,15 @@
+"""The workbench that ends chapters 3 to 5: bring a table, fit it, take the results away.
+
+pandas and the fitting code load only once a reader has scrolled down to it.
+"""
+
+from .bench import Workbench
+
+_FIRST_TABLES = {"kmeans": "penguins", "mixture": "faithful", "hmm": "earthquakes"}
+
+
+def workbench(model: str) -> Workbench:
+    """A workbench that opens on "kmeans", "mixture" or "hmm". Make it the last line of a cell."""
+    if model not in _FIRST_TABLES:
+        raise ValueError(f'model must be "kmeans", "mixture" or "hmm"; it is {model!r}.')
+    return Workbench("poisson" if model == "hmm" else model, _FIRST_TABLES[model])

@@ -1,0 +1,28 @@
+// Saves the files that the kernel sends, and tells it when the workbench comes into view.
+
+// Once for the widget and not for each view of it, or a file would be saved twice.
+function initialize({ model }) {
+  let pieces = [];
+  model.on("msg:custom", ({ name, first, last }, buffers) => {
+    if (first) pieces = [];
+    pieces.push(new Blob(buffers));
+    if (!last) return;
+    const href = URL.createObjectURL(new Blob(pieces, { type: "application/octet-stream" }));
+    pieces = [];
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  });
+}
+
+function render({ model, el }) {
+  const sight = new IntersectionObserver((entries) => {
+    if (!entries.some((entry) => entry.isIntersecting)) return;
+    sight.disconnect();
+    model.send({});
+  });
+  el.classList.add("hc-courier");
+  sight.observe(el);
+  return () => sight.disconnect();
+}
+
+export default { initialize, render };

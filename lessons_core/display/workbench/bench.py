@@ -1,0 +1,148 @@
+"""The workbench itself: its controls, and what happens when they are used."""
+
+from typing import TYPE_CHECKING
+
+import ipywidgets as widgets
+
+from ..companion import Companion
+from ..screen import Screen
+from . import markup
+from .browser import Checklist, Courier, Upload
+from .recipe import MODELS, MOST_GROUPS, Recipe
+from .source import Source, Table
+from .status import Status
+from .takeaway import Takeaway
+
+if TYPE_CHECKING:
+    from .results import Result
+
+_BY_BIC = 0
+_SHAPES = ["full", "diagonal", "spherical", "tied"]
+
+
+class Workbench(widgets.VBox):
+    def __init__(self, model: str, bundled: str) -> None:
+        self.table: Table | None = None
+        self.source = Source(bundled, self._take_table)
+        self.columns = Checklist()
+        self.about_columns = widgets.HTML().add_class("hc-about")
+        self.model = widgets.Dropdown(options=MODELS, value=model, description="model")
+        counts = [("let BIC choose", _BY_BIC), *((str(k), k) for k in range(1, MOST_GROUPS + 1))]
+        first_k = 3 if model == "kmeans" else _BY_BIC if model == "mixture" else 2
+        self.k = widgets.Dropdown(options=counts, value=first_k, description="groups")
+        self.covariance = widgets.Dropdown(options=_SHAPES, description="covariance")
+        self.standardize = widgets.Checkbox(True, description="standardize the columns")
+        self.start = widgets.Dropdown(options=["best of many", "one run"], description="start")
+        self.seed = widgets.BoundedIntText(1, min=0, max=999_999, description="seed")
+        self.fit_button = widgets.Button(description="Fit", button_style="primary")
+        self.fit_button.on_click(lambda _: self.fit())
+        self.model_upload = Upload("Label with a saved model…", self.label_with)
+        self.status, self.screen, self.courier = Status(), Screen(), Courier(self.load)
+        self.takeaway = Takeaway(self.screen, self.courier.deliver)
+        self.settings = widgets.HBox().add_class("hc-controls")
+        actions = [self.fit_button, self.model_upload, Companion("workbench", dict, lambda _: None)]
+        super().__init__(
+            [
+                markup.step("1. Choose a table").add_class("hc-first-step"),
+                self.source,
+                markup.step("2. Tick the columns to use"),
+                self.columns,
+                self.about_columns,
+                markup.step("3. Fit a model"),
+                self.settings,
+                widgets.HBox(actions).add_class("hc-actions"),
+                self.status,
+                self.screen,
+                self.takeaway,
+                self.courier,
+            ]
+        )
+        self.add_class("hc-explorer").add_class("hc-workbench")
+        self.columns.observe(self._changed, "ticked")
+        for control in [
+            self.model,
+            self.k,
+            self.covariance,
+            self.standardize,
+            self.start,
+            self.seed,
+        ]:
+            control.observe(self._changed, "value")
+        self._changed()
+
+    def load(self) -> Table:
+        """The current table. The first one is loaded here, when it is first wanted."""
+        if self.table is None:
+            self.source.load()
+        assert self.table
+        return self.table
+
+    def recipe(self) -> Recipe:
+        return Recipe(
+            model=self.model.value,
+            columns=tuple(name for name in self.columns.ticked if name in self.columns.offered),
+            k=None if self.k.value == _BY_BIC else self.k.value,
+            covariance=self.covariance.value,
+            standardize=self.standardize.value and self.model.value == "kmeans",
+            seed=self.seed.value if self.start.value == "one run" else None,
+        )
+
+    def fit(self) -> None:
+        with self.status.working("Starting…"):
+            from . import results
+
+            self._show(results.fit(self.load(), self.recipe(), self.status.report))
+
+    def label_with(self, name: str, content: bytes) -> None:
+        with self.status.working(f"Loading {name}…"):
+            from . import exports, results
+
+            table, ticked = self.load(), self.recipe().columns
+            model, columns = exports.read_model_file(content, name)
+            if absent := [each for each in columns if each not in self.columns.offered]:
+                raise ValueError(
+                    f"{name} was fitted to the columns {markup.listed(columns)}, and this table "
+                    f"has no measurements named {markup.listed(absent)}. Choose the table first."
+                )
+            result = results.label_with(model, name, table, columns or ticked)
+            self.columns.ticked = [c for c in self.columns.offered if c in result.recipe.columns]
+            self.model.value = result.recipe.model
+            self._show(result)
+
+    def _show(self, result: "Result") -> None:
+        from . import figures
+
+        if self.screen.transport:
+            self.screen.transport.rewind()
+        self.screen.show(figures.steps(result))
+        self.takeaway.offer(result)
+
+    def _take_table(self, table: Table) -> None:
+        from . import measurements
+
+        self.table = None  # so that the columns are described once, when all is in place
+        self.columns.offered = measurements.offered(table.cells)
+        self.columns.ticked = measurements.suggested(table.cells, self.columns.offered)
+        self.table = table
+        self.screen.children = [self.screen.caption]
+        self._changed()
+
+    def _changed(self, _change: object = None) -> None:
+        recipe = self.recipe()
+        self.k.description = "states" if recipe.is_series else "groups"
+        self.settings.children = [
+            self.model,
+            self.k,
+            *[self.covariance] * recipe.has_covariance,
+            *[self.standardize] * (recipe.model == "kmeans"),
+            self.start,
+            *[self.seed] * (recipe.seed is not None),
+        ]
+        if self.table:
+            from . import measurements
+
+            about = measurements.describe(self.table.cells, self.columns.offered, recipe)
+            self.about_columns.value = markup.paragraphs([about])
+        self.status.value = ""
+        self.takeaway.withdraw()
+        self.screen.say("Choose the settings, then press Fit.")

@@ -1,0 +1,72 @@
+"""The parts that live in the browser: files going up and down, and the list of columns.
+
+Files travel in pieces over the widget's own channel. They are never on the server's disk, nor in
+the widget state that a notebook can save.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from anywidget import AnyWidget
+from traitlets import Int, List, Unicode
+
+from ...data import MOST_BYTES
+
+_ASSETS = Path(__file__).parent / "assets"
+_PIECE = 4_000_000
+
+
+def _asset(name: str) -> str:
+    return (_ASSETS / name).read_text(encoding="utf-8")
+
+
+class Upload(AnyWidget):
+    """A button that calls `receive` with the name and the content of a file."""
+
+    _esm = _asset("upload.js")
+    label = Unicode().tag(sync=True)
+    most_bytes = Int(MOST_BYTES).tag(sync=True)
+    piece_bytes = Int(_PIECE).tag(sync=True)
+
+    def __init__(self, label: str, receive: Callable[[str, bytes], None]) -> None:
+        super().__init__(label=label)
+        self._receive = receive
+        self._pieces: list[bytes] = []
+        self.on_msg(self._take_piece)
+
+    def _take_piece(self, _widget: object, message: dict[str, Any], buffers: list[Any]) -> None:
+        if message["first"]:
+            self._pieces = []
+        if sum(map(len, self._pieces)) <= MOST_BYTES:  # past it, `receive` refuses the file
+            self._pieces += map(bytes, buffers)
+        try:
+            if message["last"]:
+                content, self._pieces = b"".join(self._pieces), []
+                self._receive(message["name"], content)
+        finally:
+            self.send({})
+
+
+class Courier(AnyWidget):
+    """Hands files to the browser to save. Calls `on_sight` when it first scrolls into view."""
+
+    _esm = _asset("courier.js")
+    _css = _asset("workbench.css")
+
+    def __init__(self, on_sight: Callable[[], object]) -> None:
+        super().__init__()
+        self.on_msg(lambda *_: on_sight())
+
+    def deliver(self, name: str, content: bytes) -> None:
+        for start in range(0, len(content), _PIECE):
+            message = {"name": name, "first": start == 0, "last": start + _PIECE >= len(content)}
+            self.send(message, [content[start : start + _PIECE]])
+
+
+class Checklist(AnyWidget):
+    """One widget for any number of checkboxes."""
+
+    _esm = _asset("checklist.js")
+    offered = List(Unicode()).tag(sync=True)
+    ticked = List(Unicode()).tag(sync=True)

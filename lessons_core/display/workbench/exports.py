@@ -1,0 +1,126 @@
+"""A result as files: the labeled table, the figure, the model and the lines of Python."""
+
+import json
+import warnings
+from io import BytesIO
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+from matplotlib import rc_context
+
+from ...data import storage
+from ...data.reading.columns import unique_names
+from ...data.reading.numerals import is_number
+from .. import style
+from ..plot import Plot
+from .results import Report, Result
+
+_ROWS_AT_ONCE = 20_000
+# An extra member of the model's archive, which `lc.load` passes over.
+_COLUMNS, _COLUMNS_VERSION = "columns.json", 1
+
+
+def labeled(result: Result) -> pd.DataFrame:
+    """The whole table, with each row's label and, but for k-means, its probabilities."""
+    added = {result.noun: np.where(result.labels < 0, np.nan, result.labels)}
+    if result.recipe.model != "kmeans":
+        for j, column in enumerate(result.probabilities().round(6).T):
+            added[f"P({result.noun} {j})"] = column
+    cells = result.table.cells
+    names = unique_names([*cells, *added])[cells.shape[1] :]
+    new = pd.DataFrame(dict(zip(names, added.values(), strict=True)), index=cells.index)
+    return pd.concat([cells, new], axis=1)
+
+
+def to_csv(table: pd.DataFrame, report: Report) -> bytes:
+    """With a byte-order mark, without which Excel misreads accents."""
+    safe = pd.DataFrame({j: _for_spreadsheet(table[name]) for j, name in enumerate(table)})
+    header, content = [_as_text(name) for name in table], BytesIO()
+    content.write("\ufeff".encode())
+    for start in range(0, len(safe), _ROWS_AT_ONCE):
+        report(f"Writing row {start + 1:,} of {len(safe):,}")
+        safe.iloc[start : start + _ROWS_AT_ONCE].to_csv(
+            content, header=start == 0 and header, index=False, lineterminator="\r\n"
+        )
+    return content.getvalue()
+
+
+def _for_spreadsheet(column: pd.Series) -> pd.Series:
+    if column.dtype.kind == "f":  # a gap has turned 3750 into 3750.0
+        filled = column.dropna()
+        whole = (filled.abs() < 2**53).all() and (filled % 1 == 0).all()
+        return column.astype("Int64") if whole else column
+    return column if column.dtype.kind in "iub" else column.map(_as_text, na_action="ignore")
+
+
+def _as_text(cell: str) -> str:
+    """An apostrophe keeps a spreadsheet from running the cell as a formula."""
+    formula = cell.startswith(("=", "+", "-", "@")) and len(cell) > 1
+    return f"'{cell}" if formula and (cell[0] == "+" or not is_number(cell)) else cell
+
+
+def picture(plot: Plot, form: str) -> bytes:
+    """The figure as "png" or "svg"."""
+    content = BytesIO()
+    plain_text = {"text.parse_math": False, "svg.fonttype": "none"}  # a $ in a name is a dollar
+    with rc_context(style.AXES | plain_text), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        panels = plot.layout.make_axes()
+        plot.draw(*panels)
+        figure = panels[0].get_figure(root=True)
+        assert figure
+        figure.legends.append(plot.layout.make_legend(panels))
+        figure.savefig(content, format=form, dpi=200, facecolor="white")
+    return content.getvalue()
+
+
+def model_file(result: Result) -> bytes:
+    """What `lc.save` writes, and the names of the columns that the model describes."""
+    content = BytesIO(storage.to_bytes(result.models[-1]))
+    with ZipFile(content, "a") as archive:
+        described = {"version": _COLUMNS_VERSION, "columns": result.recipe.columns}
+        archive.writestr(_COLUMNS, json.dumps(described))
+    return content.getvalue()
+
+
+def read_model_file(content: bytes, name: str) -> tuple[object, tuple[str, ...]]:
+    """The model, and its columns if the file names them."""
+    model = storage.from_bytes(content, name)
+    with ZipFile(BytesIO(content)) as archive:
+        if _COLUMNS not in archive.namelist():
+            return model, ()
+        try:
+            return model, tuple(map(str, json.loads(archive.read(_COLUMNS))["columns"]))
+        except Exception:  # damaged bytes can trip any of these steps
+            raise ValueError(f"{name} is damaged: its list of columns cannot be read.") from None
+
+
+def python(result: Result) -> str:
+    """The lines that give the same labels. Names from the file appear only as string literals."""
+    table, recipe = result.table, result.recipe
+    lines = ["import lessons_core as lc"]
+    if table.answers is None:
+        lines += ["from lessons_core import data", "", f"table = data.{table.name}()"]
+    else:
+        lines += ["", f"table = lc.read_table({table.name!r}{_keywords(table.answers)})"]
+    lines.append(f"rows = table[{list(recipe.columns)!r}]{'.dropna()' * (not recipe.is_series)}")
+    lines.append("points = rows.to_numpy(float)")
+    if recipe.standardize:
+        lines.append("points = (points - points.mean(axis=0)) / points.std(axis=0)")
+    if result.loaded_from:
+        lines.append(f"model = lc.load({result.loaded_from!r})")
+        labels = "lc.responsibilities(model, points).argmax(axis=1)"
+        if recipe.is_series:
+            labels = "lc.viterbi(model, points, missing='unobserved').path"
+    else:
+        chosen = f"  # BIC chose {result.k}" if result.bics else ""
+        call = f"lc.{recipe.function}(points, {result.k}{_keywords(recipe.options)})"
+        lines.append(f"fit = {call}{chosen}")
+        labels = "fit.labels"
+    name = unique_names([*table.cells, result.noun])[-1]
+    return "\n".join([*lines, f"table.loc[rows.index, {name!r}] = {labels}", ""])
+
+
+def _keywords(options: dict[str, object]) -> str:
+    return "".join(f", {name}={value!r}" for name, value in options.items())

@@ -1,0 +1,38 @@
+"""The workbench's text and tables as HTML. Whatever came from the reader's file is escaped here."""
+
+from collections.abc import Iterable, Mapping
+from html import escape
+
+import ipywidgets as widgets
+
+from ..tables import show_table
+
+
+def step(title: str) -> widgets.HTML:
+    return widgets.HTML(escape(title)).add_class("hc-step")
+
+
+def paragraphs(sentences: Iterable[str], kind: str = "") -> str:
+    return "".join(f'<p class="{kind}" role="status">{escape(each)}</p>' for each in sentences)
+
+
+def table(columns: Mapping[str, Iterable[object]], label: str) -> str:
+    return _scrolling(str(show_table(columns).data), label)
+
+
+def code(lines: str) -> str:
+    return _scrolling(f"<pre>{escape(lines)}</pre>", "The lines of Python")
+
+
+def folded(title: str, html: str, unfolded: bool = False) -> str:
+    return f"<details{' open' * unfolded}><summary>{escape(title)}</summary>{html}</details>"
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    """The first few names, as plain text."""
+    every = list(names)
+    return ", ".join(every[:most]) + f" and {len(every) - most:,} more" * (len(every) > most)
+
+
+def _scrolling(html: str, label: str) -> str:
+    return f'<div class="hc-scroll" tabindex="0" role="group" aria-label="{label}">{html}</div>'

@@ -1,0 +1,111 @@
+"""Which columns of a table are measurements, and those columns as points to fit."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ...data.reading.options import quoted
+from ...inference.arrays import Flags, Floats
+from .markup import listed
+from .recipe import Recipe
+
+MOST_COLUMNS = 1000
+MOST_CORRELATED_COLUMNS = 100  # a full covariance costs the square of this for every row
+
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|zip|postcode|code|phone)|id[\W_].*|index|idx|key|row|#)|.*[a-z]I[dD]"
+)
+_SERIAL_NAME = re.compile(r"(?i)(.*[\W_])?(no|nr|number)\.?")
+_CALENDAR_NAME = re.compile(r"(?i)year|month|day|date|jahr")
+
+
+def offered(table: pd.DataFrame) -> list[str]:
+    """The columns of numbers, but for those that only identify a row."""
+    numeric = [name for name in table if table[name].dtype.kind in "iuf" and table[name].count()]
+    return [name for name in numeric if not _is_id(name, table[name].dropna().to_numpy())]
+
+
+def suggested(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    """Those of the offered columns that are worth ticking at first."""
+    useful = [
+        name
+        for name in names
+        if table[name].min() < table[name].max()
+        and 2 * table[name].count() > len(table)
+        and not _CALENDAR_NAME.fullmatch(name)
+    ]
+    return useful or list(names)
+
+
+def clock(table: pd.DataFrame, used: Sequence[str]) -> str | None:
+    """A column that rises from each row to the next, as years do."""
+    for name in table:
+        values = table[name].to_numpy()
+        if name not in used and values.dtype.kind in "if" and (np.diff(values) > 0).all():
+            return str(name)
+    return None
+
+
+def _is_id(name: str, values: np.ndarray) -> bool:
+    if not np.isfinite(values[:100]).all() or (values[:100] % 1).any():
+        return False
+    if _ID_NAME.fullmatch(name):
+        return True
+    n = len(values)
+    in_steps = n >= 8 and values[1] > values[0] and (np.diff(values) == values[1] - values[0]).all()
+    could_number_rows = n >= 8 and values.max() - values.min() == n - 1
+    if could_number_rows or (n >= 8 and _SERIAL_NAME.fullmatch(name)):
+        return len(pd.unique(values)) == n
+    return bool(in_steps)
+
+
+def points(table: pd.DataFrame, recipe: Recipe) -> Floats:
+    """Every row of the chosen columns, with NaN for what is missing."""
+    names = list(recipe.columns)
+    if not names:
+        raise ValueError("Tick at least one column of numbers.")
+    if len(names) > MOST_COLUMNS:
+        raise ValueError(f"{len(names):,} columns are ticked, and the limit is {MOST_COLUMNS:,}.")
+    values = table[names].to_numpy(float)
+    _require(~np.isinf(values), values, names, "every value must be finite")
+    if recipe.model in ("poisson", "categorical"):
+        noun = "counts" if recipe.model == "poisson" else "symbols"
+        if len(names) > 1:
+            raise ValueError(f"A series of {noun} is one column. Tick just one.")
+        whole = np.isnan(values) | ((values >= 0) & (values % 1 == 0))
+        rule = f"{noun} are whole numbers from 0 up. Try the HMM for a series of measurements"
+        _require(whole, values, names, rule)
+    if not complete(values).any():
+        raise ValueError("No row has a value in every ticked column. Tick fewer columns.")
+    return values
+
+
+def complete(values: Floats) -> Flags:
+    """Which rows have no missing value."""
+    return np.asarray(~np.isnan(values).any(axis=1))
+
+
+def _require(good: np.ndarray, values: Floats, names: list[str], rule: str) -> None:
+    if not good.all():
+        row, j = np.argwhere(~good)[0]
+        raise ValueError(
+            f"Column {quoted(names[j])} has {values[row, j]:g} in row {row + 1:,}, but {rule}."
+        )
+
+
+def describe(table: pd.DataFrame, on_offer: Sequence[str], recipe: Recipe) -> str:
+    """What a reader should know about the columns before fitting them."""
+    sentences = [] if on_offer else ["This table has no column of measurements."]
+    if others := list(table.columns.difference(on_offer, sort=False)):
+        sentences.append(f"Text and ID columns, kept for the download: {listed(others)}.")
+    if gaps := int(table[list(recipe.columns)].isna().any(axis=1).sum()):
+        rows = f"{gaps:,} of {len(table):,} rows {'has' if gaps == 1 else 'have'} a missing value."
+        fate = "Such a row stays in the download, without a label."
+        if recipe.is_series:
+            fate = "Such a row is an unobserved step: its state is inferred from its neighbors."
+        sentences.append(f"{rows} {fate}")
+    if recipe.is_series:
+        sentences.append("Each row is one step of the series, in the order of the file.")
+    return " ".join(sentences)

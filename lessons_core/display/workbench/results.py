@@ -1,0 +1,212 @@
+"""Carry out a recipe. Whatever the model, the result has one form."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import lessons_core as lc
+
+from ...data.reading.options import quoted
+from ...inference.arrays import Flags, Floats, Ints
+from ...inference.hmm import HMM
+from ...inference.lloyd import Clustering
+from ...inference.mixture import Mixture
+from ..plots.marks import counted, number
+from . import measurements
+from .recipe import MOST_GROUPS_BY_BIC, Recipe
+from .source import Table
+
+# Told what is going on, in a sentence, many times a second.
+Report = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Result:
+    """`points` and `labels` have a row for each row of the table; −1 is no label.
+
+    `models[i]` and `history[i]` are the model and its score after i iterations. A model that was
+    loaded and not fitted has the name of its file in `loaded_from`.
+    """
+
+    table: Table
+    recipe: Recipe
+    points: Floats
+    complete: Flags
+    labels: Ints
+    models: list[Any]
+    history: Floats
+    converged: bool = True
+    notes: list[str] = field(default_factory=list)
+    bics: dict[int, float] = field(default_factory=dict)
+    loaded_from: str = ""
+
+    @property
+    def k(self) -> int:
+        return len(family(self.models[-1]))
+
+    @property
+    def noun(self) -> str:
+        return "state" if self.recipe.is_series else "group"
+
+    def probabilities(self) -> Floats:
+        """P(group j | the data) for every row, or NaN where there is no label."""
+        if self.recipe.is_series:
+            return lc.forward_backward(self.models[-1], self.points, missing="unobserved").smoothed
+        table = np.full((len(self.points), self.k), np.nan)
+        table[self.complete] = lc.responsibilities(self.models[-1], self.points[self.complete])
+        return table
+
+
+def family(model: Mixture | HMM) -> Any:
+    return model.emission if isinstance(model, HMM) else model.components
+
+
+def score_name(recipe: Recipe) -> str:
+    return "cost J" if recipe.model == "kmeans" else "log-likelihood"
+
+
+class _Fitter:
+    """The points of a table, made ready for the recipe's function."""
+
+    def __init__(self, table: Table, recipe: Recipe) -> None:
+        self.points = measurements.points(table.cells, recipe)
+        self.complete = measurements.complete(self.points)
+        self.data = self.points if recipe.is_series else self.points[self.complete]
+        self.center, self.scale = np.zeros(self.data.shape[1]), np.ones(self.data.shape[1])
+        most = measurements.MOST_CORRELATED_COLUMNS
+        if recipe.options.get("covariance") in ("full", "tied") and len(recipe.columns) > most:
+            raise ValueError(f"With more than {most} columns, choose diagonal or spherical groups.")
+        if recipe.standardize:
+            if (constant := np.ptp(self.data, axis=0) == 0).any():
+                name = quoted(recipe.columns[constant.argmax()])
+                raise ValueError(f"Column {name} never varies, so it cannot be standardized.")
+            self.center, self.scale = self.data.mean(axis=0), self.data.std(axis=0)
+            self.data = (self.data - self.center) / self.scale
+
+    def run(self, recipe: Recipe, k: int, doing: str, report: Report) -> Any:
+        updates = 0
+
+        def progress(score: float) -> None:
+            nonlocal updates
+            updates += 1
+            report(f"{doing}: update {updates:,}, {score_name(recipe)} {number(score, 1)}")
+
+        report(f"{doing}…")
+        return getattr(lc, recipe.function)(self.data, k, **recipe.options, progress=progress)
+
+    def as_mixture(self, centers: Floats, inertia: float, weights: Floats) -> Mixture:
+        """Round groups of one spread, in the table's units. With equal weights, this is k-means."""
+        variance = inertia / self.data.size or 1e-6 * self.data.var() or 1.0
+        variances = np.tile(variance * self.scale**2, (len(centers), 1))
+        return Mixture(weights, lc.Gaussian(self.center + self.scale * centers, variances))
+
+    def bic(self, outcome: Any) -> float:
+        """k-means has no likelihood of its own, so it is scored as a mixture of round groups."""
+        if not isinstance(outcome, Clustering):
+            return float(outcome.bic)
+        (k, d), n = outcome.centers.shape, len(self.data)
+        shares = np.bincount(outcome.labels, minlength=k) / n
+        mixture = self.as_mixture(outcome.centers, outcome.inertia, shares)
+        return k * (d + 1) * np.log(n) - 2 * mixture.log_likelihood(self.points[self.complete])
+
+    def counts_to_try(self) -> range:
+        """Fewer groups than distinct points, or each would sit on a point of its own."""
+        observed = self.points[self.complete]
+        distinct = len(np.unique(observed[:1000], axis=0))
+        if distinct <= MOST_GROUPS_BY_BIC:
+            distinct = len(pd.DataFrame(observed).drop_duplicates())
+        return range(1, max(1, min(MOST_GROUPS_BY_BIC, distinct - 1)) + 1)
+
+
+def fit(table: Table, recipe: Recipe, report: Report) -> Result:
+    fitter, bics, notes = _Fitter(table, recipe), {}, []
+    noun = "state" if recipe.is_series else "group"
+    if recipe.k:
+        best = fitter.run(recipe, recipe.k, f"Fitting {counted(recipe.k, noun)}", report)
+    else:
+        counts, lowest = fitter.counts_to_try(), (True, np.inf)
+        if recipe.model in ("poisson", "categorical"):  # two symbols can hide more than one state
+            counts = range(1, min(MOST_GROUPS_BY_BIC, fitter.complete.sum()) + 1)
+        sound = []
+        for k in counts:
+            doing = f"Trying {counted(k, noun)} of up to {counts[-1]}"
+            outcome = fitter.run(recipe, k, doing, report)
+            bics[k] = fitter.bic(outcome)
+            # A group on tied values has a likelihood as high as the variance floor lets it be.
+            flaws = len(getattr(outcome, "notes", []))
+            sound.append(flaws)
+            if (rank := (flaws > sound[0], bics[k])) < lowest:
+                best, lowest, chosen = outcome, rank, k
+        notes.append(_bic_sentence(bics, chosen, noun))
+    labels = np.full(len(fitter.points), -1)
+    labels[slice(None) if recipe.is_series else fitter.complete] = best.labels
+    if isinstance(best, Clustering):
+        equal = np.full(len(best.centers), 1 / len(best.centers))
+        models = [fitter.as_mixture(centers, best.inertia, equal) for centers in best.trail]
+    else:
+        models, notes = best.models, notes + best.notes
+    found = fitter.points, fitter.complete, labels, models, best.history, best.converged
+    return Result(table, recipe, *found, notes, bics)
+
+
+def _bic_sentence(bics: dict[int, float], chosen: int, noun: str) -> str:
+    sentence = f"BIC chooses {counted(chosen, noun)}"
+    if min(bics.values()) < bics[chosen]:
+        return f"{sentence}, passing over lower scores that come from a collapsed or unused {noun}."
+    if chosen == max(bics) > 1:
+        return f"{sentence}, the most that were tried: this model may not suit the data."
+    return f"{sentence}."
+
+
+def label_with(model: object, name: str, table: Table, columns: tuple[str, ...]) -> Result:
+    """Label a table with a model that was saved earlier, and leave the model as it is."""
+    if not isinstance(model, Mixture | HMM):
+        raise ValueError(f"{name} holds a {type(model).__name__}, and not a mixture or an HMM.")
+    kind = type(family(model)).__name__.lower()
+    if kind not in (
+        ("gaussian", "poisson", "categorical") if isinstance(model, HMM) else ("gaussian",)
+    ):
+        raise ValueError(f"{name} is not one of the models on offer here. Load it with lc.load.")
+    wanted = family(model).means.shape[1] if kind == "gaussian" else 1
+    if len(columns) != wanted:
+        raise ValueError(
+            f"{name} is a model of {counted(wanted, 'column')}. Tick as many, and load it again."
+        )
+    recipe = Recipe(kind if isinstance(model, HMM) else "mixture", columns, len(family(model)))
+    points = measurements.points(table.cells, recipe)
+    complete = measurements.complete(points)
+    if isinstance(model, HMM):
+        labels = lc.viterbi(model, points, missing="unobserved").path
+        score = lc.forward_backward(model, points, missing="unobserved").log_likelihood
+    else:
+        labels = np.full(len(points), -1)
+        labels[complete] = lc.responsibilities(model, points[complete]).argmax(axis=1)
+        score = model.log_likelihood(points[complete])
+    found = points, complete, labels, [model], np.array([score])
+    return Result(table, recipe, *found, loaded_from=name)
+
+
+def study(result: Result, runs: int, report: Report) -> pd.DataFrame:
+    """One plain run from each of the seeds 1, 2, ..., beside the result on screen."""
+    fitter, rows = _Fitter(result.table, result.recipe), []
+    for seed in range(1, runs + 1):
+        began = perf_counter()
+        doing = f"Run {seed} of {runs}"
+        run = fitter.run(replace(result.recipe, seed=seed), result.k, doing, report)
+        sizes = np.bincount(run.labels, minlength=result.k)
+        rows.append(
+            {
+                "seed": seed,
+                score_name(result.recipe): run.history[-1],
+                "difference from the fit on screen": run.history[-1] - result.history[-1],
+                "iterations": len(run.history) - 1,
+                "converged": run.converged,
+                f"smallest {result.noun}": sizes.min(),
+                "seconds": round(perf_counter() - began, 3),
+            }
+        )
+    return pd.DataFrame(rows)

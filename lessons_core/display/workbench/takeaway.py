@@ -1,0 +1,76 @@
+"""The last step: a button for each file that a result can become."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+import ipywidgets as widgets
+
+from ..screen import Screen
+from . import markup
+from .recipe import STUDY_RUNS
+from .status import Status
+
+if TYPE_CHECKING:
+    from .results import Result
+
+# Each button, and how the name of its file ends.
+FILES = {
+    "Labeled table (CSV)": "labeled.csv",
+    "Figure (PNG)": "figure.png",
+    "Figure (SVG)": "figure.svg",
+    f"Study of {STUDY_RUNS} runs (CSV)": "study.csv",
+    "Model": "model.npz",
+    "Python": "fit.py",
+}
+
+
+class Takeaway(widgets.VBox):
+    def __init__(self, screen: Screen, deliver: Callable[[str, bytes], None]) -> None:
+        self.result: Result | None = None
+        self.buttons = {end: widgets.Button(description=label) for label, end in FILES.items()}
+        for ending, button in self.buttons.items():
+            button.on_click(partial(self._download, ending))
+        self.groups, self.code = widgets.HTML(), widgets.HTML()
+        self.status = Status()
+        actions = widgets.HBox(list(self.buttons.values())).add_class("hc-actions")
+        self._parts = [self.groups, markup.step("4. Download"), actions, self.status, self.code]
+        self._screen, self._deliver = screen, deliver
+        super().__init__()
+
+    def offer(self, result: "Result") -> None:
+        from . import exports, figures
+
+        self.result = result
+        self.groups.value = markup.table(figures.summary(result), f"The {result.noun}s")
+        self.code.value = markup.folded("The same in Python", markup.code(exports.python(result)))
+        self.buttons["study.csv"].disabled = bool(result.loaded_from)
+        self.status.value = ""
+        self.children = self._parts
+
+    def withdraw(self) -> None:
+        self.result, self.children = None, []
+
+    def _download(self, ending: str, _button: object) -> None:
+        if self.result is None:  # a click that waited behind a change of settings
+            return
+        name = f"{PurePath(self.result.table.name).stem}-{ending}"
+        with self.status.working(f"Preparing {name}…"):
+            self._deliver(name, self._content(ending, self.result))
+            self.status.say(f"Sent {name} to your browser's downloads.")
+
+    def _content(self, ending: str, result: "Result") -> bytes:
+        from . import exports, results
+
+        if ending == "labeled.csv":
+            return exports.to_csv(exports.labeled(result), self.status.report)
+        if ending == "study.csv":
+            study = results.study(result, STUDY_RUNS, self.status.report)
+            return exports.to_csv(study, self.status.report)
+        if ending == "model.npz":
+            return exports.model_file(result)
+        if ending == "fit.py":
+            return exports.python(result).encode()
+        assert self._screen.plot
+        return exports.picture(self._screen.plot, ending[-3:])
