@@ -52,8 +52,11 @@ class TwoSpreads:
         """The scores at which the verdict changes: none, one or two."""
         # With u = (y − b)/σb, A's z-score is slope × u + shift. Solve z_a² + handicap = u².
         slope, shift = self.sigma_b / self.sigma_a, (self.b - self.a) / self.sigma_a
-        roots = np.roots([slope**2 - 1, 2 * slope * shift, shift**2 + self._handicap()])
-        return np.sort(self.b + self.sigma_b * roots[np.isreal(roots)].real)
+        square, linear, constant = slope**2 - 1, 2 * slope * shift, shift**2 + self._handicap()
+        # The discriminant over 4, simplified so that it is exactly 0 when the sides only touch.
+        if shift**2 - square * self._handicap() <= 0:
+            return np.empty(0)
+        return np.sort(self.b + self.sigma_b * np.roots([square, linear, constant]).real)
 
     def _handicap(self) -> float:
         return 2 * np.log(self.sigma_a / self.sigma_b) if self.by_density else 0.0
@@ -128,5 +131,5 @@ def learn_line(points: ArrayLike) -> list[Line]:
 def regression_line(points: Floats) -> Line:
     """The least-squares line of the second coordinate on the first. A is the side above it."""
     across, up = (points - points.mean(axis=0)).T
-    slope = across @ up / (across @ across) if np.ptp(across) else 0.0
+    slope = across @ up / (across @ across) if np.ptp(points[:, 0]) else 0.0
     return Line(points.mean(axis=0), np.array([-slope, 1.0]))

@@ -15,6 +15,7 @@ from ..plot import Plot, Steps
 from . import marks
 
 PLANE = ("first coordinate", "second coordinate")
+_UNDER_A_DOT = style.MISTAKE | {"markersize": 6, "markeredgewidth": 0.5, "zorder": 1.8}
 
 
 def kmeans_steps(points: Floats, result: Clustering) -> Steps:
@@ -32,7 +33,7 @@ def kmeans_steps(points: Floats, result: Clustering) -> Steps:
             marks.groups(plane, points, labels)
             trails = result.trail[: moves + 1].transpose(1, 0, 2)
             marks.curves(
-                plane, trails, label="its way here", color=style.INK, linewidth=1.2, zorder=4
+                plane, trails, label="path of a center", color=style.INK, linewidth=1.2, zorder=4
             )
             marks.plot(plane, result.trail[moves], style.CENTER, label="center")
             marks.frame_points(plane, points, PLANE, equal=True)
@@ -45,8 +46,10 @@ def kmeans_steps(points: Floats, result: Clustering) -> Steps:
             action = "Assign: each point takes the color of its nearest center."
         else:
             changed = (labels != assign(points, result.trail[moves - 1])[0]).sum()
-            action = f"Assign: {marks.counted(changed, 'point')} changed group" + (
-                "." if changed else ", so k-means stops."
+            action = (
+                f"Assign: {marks.counted(changed, 'point')} changed group."
+                if changed
+                else "Assign: no point changed group, so k-means stops."
             )
         return Plot(
             draw,
@@ -65,14 +68,8 @@ def elbow_plot(points: Floats, results: Sequence[Clustering], k: int) -> Plot:
         marks.groups(plane, points, results[k - 1].labels)
         marks.plot(plane, results[k - 1].centers, style.CENTER, label="center")
         marks.frame_points(plane, points, PLANE, equal=True)
-        marks.line(
-            curve,
-            range(1, len(costs) + 1),
-            costs,
-            label="best cost found",
-            marker=".",
-            color=style.GRAY,
-        )
+        ks = range(1, len(costs) + 1)
+        marks.line(curve, ks, costs, label="best cost found", marker=".", color=style.GRAY)
         marks.line(curve, [k], [costs[k - 1]], style.ESTIMATE, marker="o")
         marks.frame(
             curve, (0.5, len(costs) + 0.5), (0, 1.05 * costs[0]), "number of clusters, K", "cost J"
@@ -103,14 +100,7 @@ def agreement_plot(
     def draw(left: Axes, right: Axes) -> None:
         marks.groups(left, plane, true_labels, [str(name) for name in names])
         marks.groups(right, plane, found)
-        marks.plot(
-            right,
-            plane[wrong],
-            style.MISTAKE,
-            label="misplaced",
-            markersize=4.5,
-            markeredgewidth=0.7,
-        )
+        marks.plot(right, plane[wrong], _UNDER_A_DOT, label="misplaced")
         for ax, title in [(left, "True groups"), (right, "Clusters found")]:
             marks.frame_points(ax, plane, axes, equal)
             ax.title.set_text(title)

@@ -1,5 +1,7 @@
 """Mixtures on a line, and the bound that EM climbs."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -12,25 +14,58 @@ from ..layout import Layout
 from ..plot import Plot, Steps
 from . import marks
 
+_STACKED = Layout(rows=(1.3, 1), height=3.8, left=0.85)
 
-def responsibility_plot(mixture: Mixture, values: Floats, limits: tuple[float, float]) -> Plot:
-    """Weighted densities, above each component's share of their sum."""
-    grid = np.linspace(*limits, 400)
+
+def responsibility_plot(mixture: Mixture, values: Floats) -> Plot:
+    """Two weighted densities, above each one's share of their sum."""
+    grid = np.linspace(min(-5, values.min() - 0.5), max(8, values.max() + 0.5), 600)
     shares = responsibilities(mixture, grid)
+    lead = shares[:, 1] - shares[:, 0]
+    at = np.flatnonzero(np.diff(lead > 1e-12))
+    crossings = grid[at] + (grid[1] - grid[0]) * lead[at] / (lead[at] - lead[at + 1])
     unsure = (responsibilities(mixture, values).max(axis=1) < 0.9).sum()
 
     def draw(top: Axes, bottom: Axes) -> None:
         _draw_densities(top, mixture, values, grid)
-        top.set_xlabel("")
-        marks.unlabeled(top.xaxis)
-        for j, share in enumerate(shares.T):
-            marks.line(bottom, grid, share, style.group_line(j))
-        marks.frame(bottom, limits, (-0.06, 1.06), "observation y", "responsibility")
+        _draw_shares(top, bottom, grid, shares)
+        for ax in (top, bottom):
+            marks.upright(ax, crossings, style.GUIDE)
 
+    places = " and ".join(marks.number(y, 1) for y in crossings)
     sentence = (
-        f"{unsure} of the {len(values)} observations are in doubt: no responsibility is above 0.9."
+        f"The lead changes {f'at y = {places}' if places else 'nowhere in the picture'}. "
+        f"In doubt, with no responsibility above 0.9: {unsure} of {len(values)} observations."
     )
-    return Plot(draw, sentence, Layout(rows=(1.4, 1), left=0.85))
+    return Plot(draw, sentence, _STACKED)
+
+
+def two_steps(values: Floats, mixtures: Sequence[Mixture]) -> Steps:
+    """EM on a line, with one frame for each E-step and one for each M-step."""
+    grid = np.linspace(*marks.span(values, 0.15), 300)
+
+    def frame(step: int) -> Plot:
+        mixture, judge = mixtures[(step + 1) // 2], mixtures[step // 2]
+        shares = responsibilities(judge, values)
+
+        def draw(top: Axes, bottom: Axes) -> None:
+            _draw_densities(top, mixture, values, grid)
+            top.set_ylim(-0.03, 0.42)
+            _draw_shares(top, bottom, grid, responsibilities(judge, grid))
+            for j, share in enumerate(shares.T):
+                marks.line(bottom, values, share, style.group_dots(j))
+
+        if step % 2 == 0:
+            counts = " and ".join(f"{count:.1f}" for count in shares.sum(axis=0))
+            action = f"E-step: the components share out the points, and get {counts} of them."
+        else:
+            assert isinstance(mixture.components, Gaussian)
+            means = " and ".join(map(marks.number, mixture.components.means.ravel()))
+            action = f"M-step: each component is refitted to its share. The means are now {means}."
+        score = marks.number(mixture.log_likelihood(values))
+        return Plot(draw, f"{action} The log-likelihood is {score}.", _STACKED)
+
+    return Steps(2 * len(mixtures) - 2, frame)
 
 
 def collapse_steps(values: Floats, fit: Fit[Mixture]) -> Steps:
@@ -39,21 +74,21 @@ def collapse_steps(values: Floats, fit: Fit[Mixture]) -> Steps:
     def frame(step: int) -> Plot:
         model = fit.models[step]
         assert isinstance(model.components, Gaussian)
-        grid = np.sort(
-            np.append(np.linspace(*marks.span(values, 0.15), 400), model.components.means)
-        )
+        means, sigmas = model.components.means, np.sqrt(model.components.covariances.ravel())
+        peaks = means + np.outer(sigmas, np.linspace(-8, 8, 81))  # a spike needs points of its own
+        grid = np.linspace(*marks.span(values, 0.15), 300)
+        grid = np.union1d(grid, peaks.clip(grid[0], grid[-1]))
 
         def draw(left: Axes, right: Axes) -> None:
             _draw_densities(left, model, values, grid)
-            left.set_ylim(-0.07, 1)
+            left.set_ylim(-0.04, 0.6)
             marks.climb(right, fit.history, step, "iteration", "log-likelihood")
 
         sentence = (
-            f"Iteration {step}: the narrower component has σ = "
-            f"{np.sqrt(model.components.covariances.min()):.2g}, "
+            f"Iteration {step}: the narrower component has σ = {sigmas.min():.2g}, "
             f"and the log-likelihood is {marks.number(fit.history[step], 1)}."
         )
-        notes = fit.notes if model is fit.model else []
+        notes = fit.notes if step == len(fit.history) - 1 else []
         return Plot(
             draw, " ".join([sentence, *notes]), Layout(columns=(2, 1), height=3.2, left=0.85)
         )
@@ -71,47 +106,23 @@ def bound_steps(
         trail = visited[: (step + 1) // 2 + 1]
 
         def draw(ax: Axes) -> None:
-            marks.line(
-                ax, means, log_likelihood, label="log-likelihood", color=style.INK, linewidth=2
-            )
-            marks.line(ax, means, bound, style.method_line(0), label="lower bound", linestyle="--")
-            marks.line(
-                ax,
-                means[trail],
-                log_likelihood[trail],
-                style.OBSERVED,
-                label="earlier guesses",
-                color=style.GRAY,
-                markersize=6,
-            )
+            curve = np.column_stack([means, log_likelihood])
+            marks.plot(ax, curve, label="log-likelihood", color=style.INK, linewidth=2)
+            marks.line(ax, means, bound, style.ESTIMATE, label="lower bound", linestyle="--")
+            earlier = style.OBSERVED | {"color": style.GRAY, "markersize": 6}
+            marks.plot(ax, curve[trail], earlier, label="earlier guesses")
             if step % 2:
-                marks.line(
-                    ax,
-                    means[[there, there]],
-                    [bound[there], log_likelihood[there]],
-                    style.GUIDE,
-                    marker="_",
-                )
-            marks.line(
-                ax,
-                means[trail[-1:]],
-                log_likelihood[trail[-1:]],
-                style.CENTER,
-                label="current guess",
-            )
+                marks.plot(ax, [(means[there], bound[there]), curve[there]], style.GUIDE)
+            marks.plot(ax, curve[trail[-1]], style.CENTER, label="current guess")
+            heights = marks.span(log_likelihood, 0.12)
             marks.frame(
-                ax,
-                marks.span(means, 0),
-                marks.span(log_likelihood, 0.12),
-                "the unknown mean, μ",
-                "log-likelihood",
+                ax, marks.span(means, 0.02), heights, "the unknown mean, μ", "log-likelihood"
             )
 
         if step % 2:
             sentence = (
-                f"M-step: move to the top of the bound, μ = {marks.number(means[there])}. The "
-                "bound rose by "
-                f"{bound[there] - bound[here]:.2f}, and the log-likelihood by "
+                f"M-step: move to the top of the bound, μ = {marks.number(means[there])}. "
+                f"The bound rose by {bound[there] - bound[here]:.2f}, and the log-likelihood by "
                 f"{log_likelihood[there] - log_likelihood[here]:.2f}."
             )
         else:
@@ -126,18 +137,21 @@ def bound_steps(
 
 def _draw_densities(ax: Axes, mixture: Mixture, values: Floats, grid: Floats) -> None:
     parts = mixture.weights * np.exp(mixture.components.log_likelihoods(grid))
+    parts = np.minimum(parts, 10)  # dashes along a spike far above the picture are slow to draw
     top = 1.08 * parts.sum(axis=1).max()
-    marks.line(
-        ax, grid, np.minimum(parts.sum(axis=1), 100), style.ESTIMATE, label="mixture", linewidth=1.2
-    )
-    for j, part in enumerate(np.minimum(parts.T, 100)):
+    marks.line(ax, grid, parts.sum(axis=1), style.ESTIMATE, label="mixture", linewidth=1.2)
+    for j, part in enumerate(parts.T):
         marks.line(ax, grid, part, style.group_line(j), label=f"component {j} × its weight")
-    marks.line(
-        ax,
-        values,
-        np.full(len(values), 0.03),
-        style.OBSERVED,
-        label="observation",
-        transform=ax.get_xaxis_transform(),
-    )
+    dots = style.OBSERVED | {"color": style.INK, "transform": ax.get_xaxis_transform()}
+    marks.line(ax, values, np.full(len(values), 0.03), dots, label="observation")
     marks.frame(ax, (grid[0], grid[-1]), (-0.07 * top, top), "observation y", "density")
+
+
+def _draw_shares(above: Axes, ax: Axes, grid: Floats, shares: Floats) -> None:
+    """Responsibilities, in a panel that takes over the x labels of the one above."""
+    for j, share in enumerate(shares.T):
+        marks.line(ax, grid, share, style.group_line(j))
+    marks.frame(ax, (grid[0], grid[-1]), (-0.06, 1.06), above.get_xlabel(), "responsibility")
+    marks.name_ticks(ax.yaxis, [0, 0.5, 1], ["0", "0.5", "1"])
+    above.set_xlabel("")
+    marks.unlabeled(above.xaxis)

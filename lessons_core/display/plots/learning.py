@@ -19,7 +19,7 @@ from ..plot import Plot, Steps
 from . import marks
 from .mixtures import iteration_sentence
 
-_ROLLS_SHOWN = 300
+_ROLLS_SHOWN = 200
 
 
 def casino_steps(truth: HMM, states: Ints, rolls: Ints, fit: Fit[HMM]) -> Steps:
@@ -34,15 +34,14 @@ def casino_steps(truth: HMM, states: Ints, rolls: Ints, fit: Fit[HMM]) -> Steps:
         def draw(first: Axes, second: Axes, curve: Axes, track: Axes) -> None:
             for state, ax in enumerate([first, second]):
                 _draw_die(ax, _dice(truth)[state], _dice(model)[state])
-                ax.title.set_text(
-                    f"State {order[state]}: stays {model.transition[state, state]:.2f}"
-                )
+                name = ["Fair", "Loaded"][state]
+                ax.title.set_text(f"{name} die: kept {model.transition[state, state]:.0%}")
             marks.climb(curve, fit.history, step, "iteration", "log-likelihood")
             marks.level(curve, true_score, style.TRUTH)
             # The first update is a leap that would flatten the rest of the curve.
             curve.set_ylim(marks.span([*fit.history[1:], true_score], 0.12))
             marks.staircase(track, states[:_ROLLS_SHOWN], style.TRUTH)
-            marks.staircase(track, loaded, style.ESTIMATE)
+            marks.line(track, np.arange(len(loaded)), loaded, style.ESTIMATE)
             marks.frame(
                 track, (0, len(loaded)), (-0.1, 1.1), f"the first {len(loaded)} rolls", "P(loaded)"
             )
@@ -50,7 +49,11 @@ def casino_steps(truth: HMM, states: Ints, rolls: Ints, fit: Fit[HMM]) -> Steps:
         layout = Layout(
             (1.2, 1), (1, 1, 1), 4.4, left=0.9, titles=True, stacked=False, wide_last=True
         )
-        return Plot(draw, iteration_sentence(fit, step), layout)
+        found = (
+            f" The loaded die shows a six {_dice(model)[1, -1]:.0%} of the time, against a true "
+            f"{_dice(truth)[1, -1]:.0%}."
+        )
+        return Plot(draw, iteration_sentence(fit, step) + found, layout)
 
     return Steps(len(fit.history), frame, "iteration")
 
@@ -84,11 +87,16 @@ def casino_comparison(truth: HMM, fits: Mapping[str, Fit[HMM]]) -> Plot:
         marks.name_ticks(die.xaxis, range(1, 7), list("123456"))
         marks.name_ticks(switches.xaxis, [1, 2], ["fair → loaded", "loaded → fair"])
 
-    results = (
-        f"{name}: log-likelihood {marks.number(fit.log_likelihood, 1)} after "
-        f"{marks.counted(len(fit.history) - 1, 'iteration')}."
-        for name, fit in fits.items()
-    )
+    results = []
+    for name, fit in fits.items():
+        away, back = 1 - models[name].transition.diagonal()
+        found = f"switches with chances {away:.3f} and {back:.3f}"
+        if not np.ptp(fit.labels) and fit.notes:
+            found = "gives every roll to one die, so its other die means nothing"
+        results.append(
+            f"{name} {found} (log-likelihood {marks.number(fit.log_likelihood, 1)} after "
+            f"{marks.counted(len(fit.history) - 1, 'iteration')})."
+        )
     return Plot(draw, " ".join(results), Layout(columns=(1.3, 1), height=3.2, left=0.85))
 
 
@@ -104,7 +112,7 @@ def counts_steps(years: ArrayLike, counts: ArrayLike, fit: Fit[HMM], noun: str) 
         decoded = rates[viterbi(model, values).path]
 
         def draw(top: Axes, bottom: Axes) -> None:
-            marks.line(top, times, values, style.OBSERVED, label="count", markersize=4)
+            marks.line(top, times, values, style.OBSERVED, label="count", color=style.INK)
             marks.staircase(
                 top, decoded, style.ESTIMATE, label="rate of the decoded state", first=times[0]
             )
@@ -114,7 +122,7 @@ def counts_steps(years: ArrayLike, counts: ArrayLike, fit: Fit[HMM], noun: str) 
                 marks.line(bottom, times, belief, style.group_line(j), label=f"state {j}")
             marks.frame(bottom, across, (-0.08, 1.08), "year", "P(state)")
 
-        found = f" Rates: {', '.join(f'{rate:.1f}' for rate in rates)}."
+        found = f" From state 0 on, the rates are {', '.join(f'{rate:.1f}' for rate in rates)}."
         return Plot(draw, iteration_sentence(fit, step) + found, Layout(rows=(2, 1), height=3.8))
 
     return Steps(len(fit.history), frame, "iteration", opens_at_end=True)
@@ -132,6 +140,7 @@ def _by_sixes(hmm: HMM) -> Ints:
 def _draw_die(ax: Axes, truth: np.ndarray, estimate: np.ndarray) -> None:
     faces = np.arange(1, 7)
     marks.bars(ax, faces, truth, 0.7, label="truth", color=style.PALE)
-    marks.line(ax, faces, estimate, style.ESTIMATE, label="estimate", marker="o", linewidth=1)
-    marks.frame(ax, (0.4, 6.6), (0, max(0.7, 1.08 * estimate.max())), "face", "probability")
+    marks.line(ax, faces, estimate, style.ESTIMATE, label="estimate", marker="o", linestyle="")
+    marks.frame(ax, (0.4, 6.6), (0, max(0.65, 1.08 * estimate.max())), "face", "probability")
+    marks.name_ticks(ax.yaxis, [0, 0.25, 0.5, 0.75, 1], ["0", "0.25", "0.5", "0.75", "1"])
     marks.name_ticks(ax.xaxis, faces, list("123456"))

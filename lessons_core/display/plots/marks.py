@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 
 from ...inference.arrays import Floats, Ints
 from .. import style
+from .specks import Specks
 
 # The squared radius that holds 95% of a standard normal in the plane: P(r² > c) = exp(−c/2).
 HOLDS_95 = -2 * np.log(0.05)
-
+_MOST_MARKERS = 2000  # more are too small to have a shape
 
 Look = Mapping[str, Any]
 _PLAIN: Look = {}
@@ -69,12 +70,19 @@ def staircase(ax: Axes, values: ArrayLike, look: Look, first: int = 0, **changes
 
 def groups(ax: Axes, points: Floats, labels: Ints, names: Sequence[str] = ()) -> None:
     """Points in the plane, with one color and one shape for each label."""
-    size = float(np.clip(22 / len(points) ** 0.28, 1.7, 6))
+    if len(points) > _MOST_MARKERS:
+        ax.add_artist(Specks(points, labels))
+        for group, name in enumerate(names):
+            plot(ax, [], style.group_dots(group), label=name)
+        return
     for group in range(max(labels.max() + 1, len(names))):
-        name = names[group] if names else None
-        plot(
-            ax, points.compress(labels == group, axis=0), style.group_dots(group, size), label=name
-        )
+        look = style.group_dots(group, dot_size(len(points)))
+        members = points.compress(labels == group, axis=0)
+        plot(ax, members, look, label=names[group] if names else None)
+
+
+def dot_size(count: int) -> float:
+    return float(np.clip(22 / count**0.28, 1.7, 6))
 
 
 def ellipse(mean: Floats, covariance: Floats, squared_radius: float = HOLDS_95) -> Floats:
@@ -93,10 +101,12 @@ def frame(
     ax.yaxis.label.set_text(ylabel)
 
 
-def frame_points(ax: Axes, points: Floats, names: Sequence[str], equal: bool) -> None:
+def frame_points(
+    ax: Axes, points: Floats, names: Sequence[str], equal: bool, margin: float = 0.05
+) -> None:
     """Limits around the points. With `equal`, one unit is as long across as it is up."""
-    low, high = points.min(axis=0), points.max(axis=0)
-    half = np.where(high > low, 0.55 * (high - low), 1.0)
+    low, high = np.array([(column.min(), column.max()) for column in points.T]).T
+    half = np.where(high > low, (0.5 + margin) * (high - low), 1.0)
     if equal:
         half = (half / ax.bbox.size).max() * ax.bbox.size
     x, y = np.column_stack([(low + high) / 2 - half, (low + high) / 2 + half]).tolist()
@@ -106,7 +116,7 @@ def frame_points(ax: Axes, points: Floats, names: Sequence[str], equal: bool) ->
 def span(values: ArrayLike, margin: float = 0.06) -> tuple[float, float]:
     """Limits that hold the values, with a margin."""
     low, high = float(np.min(values)), float(np.max(values))
-    pad = margin * (high - low) or 1.0
+    pad = margin * (high - low) if high > low else 1.0
     return low - pad, high + pad
 
 
@@ -129,7 +139,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def number(value: float, digits: int = 2) -> str:
     """With a real minus sign."""
-    return f"{value:,.{digits}f}".replace("-", "−")
+    return f"{value:z,.{digits}f}".replace("-", "−")
 
 
 def climb(ax: Axes, history: ArrayLike, step: int, xlabel: str, ylabel: str) -> None:
@@ -137,5 +147,7 @@ def climb(ax: Axes, history: ArrayLike, step: int, xlabel: str, ylabel: str) -> 
     values = np.asarray(history)
     line(ax, np.arange(len(values)), values, color=style.PALE, linewidth=1.8)
     line(ax, np.arange(step + 1), values[: step + 1], style.ESTIMATE, marker="o", markevery=[step])
-    frame(ax, span([0, len(values) - 1], 0.04), span(values, 0.08), xlabel, ylabel)
+    level_run = np.ptp(values) <= 1e-9 * np.abs(values).max()  # only rounding is left to magnify
+    heights = span(values[:1] if level_run else values, 0.08)
+    frame(ax, span([0, len(values) - 1], 0.04), heights, xlabel, ylabel)
     whole_ticks(ax.xaxis, 4)

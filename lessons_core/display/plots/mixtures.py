@@ -16,6 +16,19 @@ from ..plot import Plot, Steps
 from . import marks
 from .clusters import PLANE
 
+_AT_THE_LIMIT = "EM stops at its limit of iterations."
+_MEAN = style.CENTER | {"marker": "o", "markersize": 12.5}
+_MEAN_PIXELS = 20
+_NUMBER: style.Style = {
+    "color": "white",
+    "size": 8,
+    "weight": "bold",
+    "ha": "center",
+    "va": "center",
+    "zorder": 6,
+}
+_RING = style.MISTAKE | {"marker": "o", "markerfacecolor": "none", "markeredgewidth": 0.7}
+
 
 def em_steps(
     points: ArrayLike, fit: Fit[Mixture], axes: Sequence[str] = PLANE, equal: bool = True
@@ -32,7 +45,7 @@ def em_steps(
             _draw_weights(shares, model.weights, np.bincount(labels, minlength=len(model.weights)))
             marks.climb(curve, fit.history, step, "iteration", "log-likelihood")
 
-        layout = Layout((1, 1), (2.3, 1), height=4.4, left=0.95, titles=True, tall_first=True)
+        layout = Layout((1, 1), (2.4, 1), height=4.4, left=0.95, titles=True, tall_first=True)
         return Plot(draw, iteration_sentence(fit, step), layout)
 
     return Steps(last + 1, frame, "iteration")
@@ -44,10 +57,11 @@ def iteration_sentence(fit: Fit, step: int) -> str:
         f"Iteration {step} of {last}: the log-likelihood is {marks.number(fit.history[step], 3)}"
     )
     if step:
-        sentence += f", a gain of {max(0, fit.history[step] - fit.history[step - 1]):.3g}"
+        gain = max(0, fit.history[step] - fit.history[step - 1])
+        sentence += f", a gain of {gain:,.0f}" if gain >= 100 else f", a gain of {gain:.3g}"
     if step < last:
         return sentence + "."
-    ending = "EM has converged." if fit.converged else "EM stopped at its limit of iterations."
+    ending = "That is within the tolerance, so EM stops." if fit.converged else _AT_THE_LIMIT
     return " ".join([sentence + ".", ending, *fit.notes])
 
 
@@ -58,9 +72,8 @@ def em_panels(points: Floats, fit: Fit[Mixture], iterations: Sequence[int | None
 
     def draw(*panels: Axes) -> None:
         for index, (ax, step) in enumerate(zip(panels, steps, strict=True)):
-            draw_mixture(
-                ax, points, fit.models[step], [PLANE[0] * (index > 1), PLANE[1]], equal=True
-            )
+            axes = [PLANE[0] * (index > 1), PLANE[1] * (index % 2 == 0)]
+            draw_mixture(ax, points, fit.models[step], axes, equal=True)
             ax.title.set_text(f"Iteration {step}" + " (the last)" * (step == last))
         for ax in panels[:2]:
             marks.unlabeled(ax.xaxis)
@@ -69,7 +82,9 @@ def em_panels(points: Floats, fit: Fit[Mixture], iterations: Sequence[int | None
         f"{marks.number(fit.history[step], 0)} at iteration {step}" for step in steps
     )
     return Plot(
-        draw, f"The log-likelihood is {scores}.", Layout((1, 1), (1, 1), height=5.4, titles=True)
+        draw,
+        f"The log-likelihood is {scores}.",
+        Layout((1, 1), (1, 1), height=5.6, left=0.7, titles=True),
     )
 
 
@@ -97,32 +112,31 @@ def draw_mixture(
     assert isinstance(components, Gaussian)
     labels = responsibilities(mixture, points).argmax(axis=1)
     marks.groups(ax, points, labels)
+    marks.frame_points(ax, points, axes, equal, margin=0.07 if equal else 0.12)
     draw_ellipses(ax, components.means, components.matrices)
-    marks.frame_points(ax, points, axes, equal)
     return labels
 
 
 def draw_ellipses(ax: Axes, means: Floats, covariances: Floats) -> None:
+    """Each Gaussian's outline and numbered mean, on axes whose limits are already set."""
     outlines = [marks.ellipse(*each) for each in zip(means, covariances, strict=True)]
     marks.curves(ax, outlines, style.ESTIMATE, label="ellipse holding 95% of a component")
-    marks.plot(ax, means, style.CENTER, label="mean")
+    marks.plot(ax, means, _MEAN, label="its mean and number")
+    pixels = ax.transData.transform(means)
+    gaps = np.linalg.norm(pixels[:, None] - pixels, axis=2)
+    covered = np.triu(gaps < _MEAN_PIXELS, 1).any(axis=1)  # by a mean that is drawn later
+    for j in np.flatnonzero(~covered):
+        ax.text(means[j, 0], means[j, 1], str(j), **_NUMBER)
 
 
 def _draw_weights(ax: Axes, weights: Floats, counts: Ints) -> None:
     k = len(weights)
     for j, (weight, count) in enumerate(zip(weights, counts, strict=True)):
-        marks.area(
-            ax,
-            [0, weight, weight, 0],
-            j + np.array([-1, -1, 1, 1]) * 0.38,
-            color=style.group_color(j),
-            alpha=0.4,
-        )
-        marks.line(ax, [-0.05], [j], style.group_dots(j, 6))
-        ax.text(
-            1, j, f"{weight:.2f}  ({count:,})", ha="right", va="center", fontsize=min(10, 65 / k)
-        )
-    marks.frame(ax, (-0.1, 1), (k - 0.4, -0.6), ylabel="component")
+        corners = j + 0.38 * np.array([-1, -1, 1, 1])
+        marks.area(ax, [0, weight, weight, 0], corners, color=style.group_color(j), alpha=0.45)
+        words = f"{weight:.2f}  ({count:,})"
+        ax.text(0.03, j, words, ha="left", va="center", fontsize=min(10, 65 / k))
+    marks.frame(ax, (0, max(min(1, 2.5 / k), weights.max())), (k - 0.4, -0.6), ylabel="component")
     marks.name_ticks(ax.xaxis, [], [])
     marks.whole_ticks(ax.yaxis)
     ax.title.set_text("Weight (points)")
@@ -133,50 +147,25 @@ def softness_plot(points: Floats, mixture: Mixture, centers: Floats) -> Plot:
     assert isinstance(mixture.components, Gaussian)
     shares, means = responsibilities(mixture, points), mixture.components.means
     unsure = shares.max(axis=1) < 0.9
+    way = np.linspace(0, 1, 201)
+    on_the_way = responsibilities(mixture, centers[0] + np.outer(way, centers[1] - centers[0]))
 
-    def draw(ax: Axes) -> None:
-        marks.groups(ax, points, shares.argmax(axis=1))
-        ring = style.MISTAKE | {"marker": "o", "markerfacecolor": "none", "markeredgewidth": 0.7}
-        marks.plot(ax, points[unsure], ring, label="in doubt (no responsibility above 0.9)")
+    def draw(plane: Axes, section: Axes) -> None:
+        marks.groups(plane, points, shares.argmax(axis=1))
+        marks.plot(plane, points[unsure], _RING, label="in doubt")
+        marks.plot(plane, centers[:2], color=style.INK, linewidth=1.2, zorder=4)
         square = {"marker": "s", "markersize": 15, "markeredgewidth": 1.5}
-        marks.plot(ax, centers, ring | square, label="k-means center")
-        marks.plot(ax, means, style.CENTER, label="EM mean")
-        marks.frame_points(ax, points, PLANE, equal=True)
+        marks.plot(plane, centers, _RING | square, label="k-means center")
+        marks.plot(plane, means, style.CENTER, label="EM mean")
+        marks.frame_points(plane, points, PLANE, equal=True)
+        for j, share in enumerate(on_the_way.T):
+            marks.line(section, way, share, style.group_line(j), label=f"r({j})")
+        marks.frame(section, (0, 1), (-0.04, 1.04), "along the black line", "responsibility")
 
     return Plot(
         draw,
-        f"{unsure.sum()} of {len(points)} points are in doubt. No EM mean is further than "
-        f"{np.linalg.norm(means - centers, axis=1).max():.3f} from its k-means center.",
-        Layout(height=3.8),
-    )
-
-
-def confidence_plot(points: Floats, true_mean: Floats) -> Plot:
-    """The ellipse for the points and the ellipse for their mean."""
-    n, mean, covariance = len(points), points.mean(axis=0), np.cov(points.T, bias=True)
-    gaps = np.vstack([points, true_mean]) - mean
-    squared_radii = (gaps @ np.linalg.inv(covariance) * gaps).sum(axis=1)
-
-    def draw(ax: Axes) -> None:
-        marks.plot(ax, points, style.OBSERVED, alpha=0.5)
-        marks.plot(ax, marks.ellipse(mean, covariance), style.ESTIMATE, label="95% of the points")
-        x, y = marks.ellipse(mean, covariance / n).T
-        marks.area(
-            ax,
-            x,
-            y,
-            label="95% confidence for the mean",
-            color=style.VERMILION,
-            alpha=0.6,
-            zorder=3,
-        )
-        marks.plot(ax, true_mean, style.MISTAKE, label="true mean", marker="+", markersize=9)
-        marks.frame_points(ax, true_mean + np.array([[-3, -3], [3, 3]]), PLANE, equal=True)
-
-    where = "inside" if n * squared_radii[-1] <= marks.HOLDS_95 else "outside"
-    return Plot(
-        draw,
-        f"The large ellipse holds {np.mean(squared_radii[:-1] <= marks.HOLDS_95):.0%} of the {n} "
-        "points. "
-        f"The small one is {np.sqrt(n):.1f} times narrower, and the true mean lies {where} it.",
+        f"In doubt, with no responsibility above 0.9: {unsure.sum()} of {len(points)} points. "
+        f"The EM means are within {np.linalg.norm(means - centers, axis=1).max():.3f} of the "
+        "k-means centers.",
+        Layout(columns=(1.6, 1), height=3.9),
     )

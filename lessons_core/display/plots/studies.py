@@ -32,7 +32,7 @@ def optima_plot(trials: Mapping[str, Sequence[Trial]], points: Floats | None = N
     }
     best = max(each.max() for each in scores.values())
     near = 1e-3 * abs(best) if is_kmeans else 0.1
-    seconds = {name: np.array([each.seconds for each in runs]) for name, runs in trials.items()}
+    milliseconds = {name: [1000 * each.seconds for each in runs] for name, runs in trials.items()}
     sign, ylabel = (-1, "final cost J") if is_kmeans else (1, "final log-likelihood")
 
     def draw(ranked: Axes, timed: Axes, *planes: Axes) -> None:
@@ -41,51 +41,38 @@ def optima_plot(trials: Mapping[str, Sequence[Trial]], points: Floats | None = N
             heights = sign * np.sort(values)[::-1]
             look = style.method_line(index)
             marks.line(ranked, np.repeat(shares, 2)[1:-1], np.repeat(heights, 2), look, label=name)
-            marks.line(
-                timed,
-                1000 * seconds[name],
-                sign * values,
-                style.group_dots(index),
-                color=look["color"],
-            )
+            dots = style.group_dots(index) | {"color": look["color"], "alpha": 0.6}
+            marks.line(timed, milliseconds[name], sign * values, dots)
         limits = marks.span(sign * np.concatenate([*scores.values(), [best - 10 * near]]))
         marks.frame(ranked, (0, 100), limits, "runs, from best to worst (%)", ylabel)
-        marks.frame(
-            timed,
-            (0, 1100 * max(map(np.max, seconds.values()))),
-            limits,
-            "time for the run (ms)",
-            ylabel,
-        )
+        durations = marks.span([0, *map(np.max, milliseconds.values())], 0.04)
+        marks.frame(timed, durations, limits, "time for the run (ms)", ylabel)
         for ax, (name, runs) in zip(planes, trials.items(), strict=False):
             assert points is not None
             _overlay(ax, points, runs)
             ax.title.set_text(f"Ellipses from {name}")
 
-    sentence = "; ".join(
-        f"{name}, {np.mean(values >= best - near):.0%} (median time "
-        f"{1000 * np.median(seconds[name]):.3g} ms)"
+    sentence = " ".join(
+        f"With {name}, {np.sum(values >= best - near):,} of {len(values):,} runs reached it, "
+        f"in a median time of {np.median(milliseconds[name]):,.1f} ms."
         for name, values in scores.items()
     )
     tall = points is not None
     layout = Layout(
         (1, 1.4)[: 1 + tall], (1, 1), 3.3 + 2.9 * tall, left=1.0, titles=tall, stacked=False
     )
-    return Plot(
-        draw,
-        f"Runs that reach the best value seen, {marks.number(sign * best, 1)}: {sentence}.",
-        layout,
-    )
+    return Plot(draw, f"The best {ylabel} is {marks.number(sign * best, 1)}. {sentence}", layout)
 
 
 def _overlay(ax: Axes, points: Floats, runs: Sequence[Trial]) -> None:
     marks.plot(ax, points[:2000], style.OBSERVED, markersize=1.5, color=style.SKY)
+    opacity = np.clip(4 / len(runs), 0.08, 0.4)
     for run in runs[:_RUNS_OUTLINED]:
         components = run.result.model.components
         outlines = [
             marks.ellipse(*each) for each in zip(components.means, components.matrices, strict=True)
         ]
-        marks.curves(ax, outlines, style.ESTIMATE, linewidth=0.8, alpha=0.3)
+        marks.curves(ax, outlines, style.ESTIMATE, linewidth=0.8, alpha=opacity)
     marks.frame_points(ax, points, PLANE, equal=True)
 
 
@@ -101,7 +88,7 @@ def bic_plot(fits: Mapping[int, Fit], noun: str = "components") -> Plot:
     values = "; ".join(f"{marks.number(fit.bic, 1)} for {k}" for k, fit in fits.items())
     return Plot(
         draw,
-        f"BIC chooses K = {chosen}. It is {values}.",
+        f"The BIC is lowest for K = {chosen}. Its values are {values}.",
         Layout(columns=(1, 1), height=3.3, left=0.95),
     )
 
@@ -110,6 +97,13 @@ def draw_bic(ax: Axes, bics: Mapping[int, float], noun: str) -> None:
     chosen = min(bics, key=bics.__getitem__)
     _draw_by_k(ax, list(bics), list(bics.values()), noun, "BIC (lower is better)")
     marks.line(ax, [chosen], [bics[chosen]], style.CENTER, label="lowest BIC")
+    # The gaps that decide the matter are too small to see beside the large ones.
+    low, high = ax.get_ylim()
+    for k in bics.keys() & {chosen - 1, chosen + 1, chosen + 2}:
+        gap = bics[k] - bics[chosen]
+        words = f"+{gap:,.{int(gap < 10)}f}"
+        side = "left" if k < chosen else "right" if k == max(bics) else "center"
+        ax.text(k, bics[k] + 0.03 * (high - low), words, ha=side, va="bottom", size=9)
 
 
 def _draw_by_k(ax: Axes, ks: list[int], values: list[float], noun: str, ylabel: str) -> None:

@@ -1,0 +1,52 @@
+"""The ellipse that holds a Gaussian's points, and the confidence region for its mean."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ...inference.arrays import Floats
+from .. import style
+from ..layout import Layout
+from ..plot import Plot
+from . import marks
+from .clusters import PLANE
+
+_TRUE_MEAN = style.MISTAKE | {"marker": "+", "markersize": 10, "markeredgewidth": 1.5}
+
+
+def confidence_plot(samples: Floats, true_mean: Floats) -> Plot:
+    """Both ellipses for the first of several equal samples, and the small one for all of them."""
+    n = samples.shape[1]
+    means = np.ones(n) @ samples / n
+    gaps = samples - means[:, None]
+    covariances = gaps.mT @ gaps / n
+    held = np.mean(_squared_radii(gaps[:1], covariances[:1]) <= marks.HOLDS_95)
+    missed = _squared_radii((means - true_mean)[:, None], covariances / n)[:, 0] > marks.HOLDS_95
+    regions = np.array([marks.ellipse(*each) for each in zip(means, covariances / n, strict=True)])
+
+    def draw(whole: Axes, magnified: Axes) -> None:
+        marks.plot(whole, samples[0], style.OBSERVED, markersize=0.7 * marks.dot_size(n), alpha=0.5)
+        outline = marks.ellipse(means[0], covariances[0])
+        marks.plot(whole, outline, style.ESTIMATE, label="95% of the points")
+        for ax, opacity in [(whole, 0.9), (magnified, 0.55)]:
+            shade = {"color": style.VERMILION, "alpha": opacity, "zorder": 3}
+            marks.area(ax, *regions[0].T, label="95% confidence for the mean", **shade)
+        marks.curves(magnified, regions[~missed], color=style.GRAY, linewidth=0.6)
+        marks.curves(magnified, regions[missed], style.GUIDE, label="a miss", linewidth=1.4)
+        marks.plot(magnified, true_mean, _TRUE_MEAN, label="true mean")
+        corners = np.array([[-5.5, -3], [5.5, 3]])
+        marks.frame_points(whole, true_mean + corners, PLANE, equal=True)
+        marks.frame_points(magnified, true_mean + 1.6 * corners / np.sqrt(n), PLANE, equal=True)
+        whole.title.set_text("One sample")
+        magnified.title.set_text(f"{len(samples)} samples, magnified")
+
+    return Plot(
+        draw,
+        f"The large ellipse holds {held:.0%} of the {n:,} points, and the small one is "
+        f"{np.sqrt(n):.1f} times narrower. The small one misses the true mean in {missed.sum()} "
+        f"of {len(samples)} samples.",
+        Layout(columns=(1, 1), height=3.7, left=0.85, titles=True),
+    )
+
+
+def _squared_radii(gaps: Floats, covariances: Floats) -> Floats:
+    return (gaps @ np.linalg.inv(covariances) * gaps).sum(axis=-1)
