@@ -129,7 +129,7 @@ def line_steps(a: Floats, b: Floats, rules: Sequence[Line]) -> Steps:
 def _bells(means: ArrayLike, sigmas: ArrayLike) -> Floats:
     """The (x, y) along each normal density, as smooth for a narrow one as for a wide one."""
     z = np.linspace(-5, 5, 121)
-    x = np.reshape(means, (-1, 1)) + np.outer(sigmas, z)
+    x = np.reshape(means, (-1, 1)) + np.reshape(sigmas, (-1, 1)) * z
     y = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) / np.reshape(sigmas, (-1, 1))
     return np.stack([x, y], axis=-1)
 

@@ -27,9 +27,10 @@ def confidence_plot(samples: Floats, true_mean: Floats) -> Plot:
         marks.plot(whole, samples[0], style.OBSERVED, markersize=0.7 * marks.dot_size(n), alpha=0.5)
         outline = marks.ellipse(means[0], covariances[0])
         marks.plot(whole, outline, style.ESTIMATE, label="95% of the points")
+        x, y = regions[0].T
         for ax, opacity in [(whole, 0.9), (magnified, 0.55)]:
             shade = {"color": style.VERMILION, "alpha": opacity, "zorder": 3}
-            marks.area(ax, *regions[0].T, label="95% confidence for the mean", **shade)
+            marks.area(ax, x, y, shade, label="95% confidence for the mean")
         marks.curves(magnified, regions[~missed], color=style.GRAY, linewidth=0.6)
         marks.curves(magnified, regions[missed], style.GUIDE, label="a miss", linewidth=1.4)
         marks.plot(magnified, true_mean, _TRUE_MEAN, label="true mean")
