@@ -53,6 +53,8 @@ def cells(table):
         "Results, spring 2024\nx,y\n" + ROWS,
         "Results\n2024\nSamples:,3\n\nx,y\n" + ROWS,
         "x,y\nmm,kg\n" + ROWS,
+        "x,y\n-,-\n" + ROWS,
+        "x    y\n---  ---\n1.5 10\n2.25 20\n-3 30\n",
         "Results\nx,y\n(furlongs),[stone]\n" + ROWS,
         "x,y\n" + ROWS + "Total,60\n",
         "x,y\n" + ROWS + "\nMean,20\n\nSource: a survey, 2024\nAll rights reserved\n",
@@ -148,6 +150,7 @@ def test_encodings(encoding):
         ("1,5\n2,25\n", "decimal", {".": 1, ",": 1.5}),
         ("mass, kg\n1,5\n2,25\n", "decimal", {".": 1, ",": 1.5}),
         ("0,1\n" + "0.5,1.5\n" * 9, "header", {0: 0, 1: 0.5}),
+        ("x\n<0.5\n2\n3\n", "header", {1: "<0.5", 2: 2}),
         ("who,x\nAl,unsure\nBo,2\nCy,3\n", "header", {1: "Al", 2: "Bo"}),
     ],
 )
@@ -187,6 +190,15 @@ def test_refusals_name_the_cause(text, cause):
 def test_what_is_left_out_is_noted():
     notes = " ".join(read("Title\nx,y\nmm,kg\n1,2\n3,a\n5,6\n7,8\nTotal,9\n").attrs["notes"])
     assert all(words in notes for words in ["Title", "mm kg", "Total 9", "row 2 of the table"])
+
+
+@pytest.mark.parametrize(("text", "cause"), [("1 mm\n2;2 mm", "letters"), ("1.5\n2;2,5", "mixes")])
+def test_a_column_that_stays_text_says_why(text, cause):
+    assert cause in read(f"n;x\n1;{text}\n").attrs["notes"][0]
+
+
+def test_blank_rows_change_no_type():
+    pd.testing.assert_frame_equal(read("x,y\n1,2\n\n3,4\n"), read("x,y\n1,2\n3,4\n"))
 
 
 def test_paths_and_the_size_limit(tmp_path):

@@ -1,5 +1,6 @@
 """From a table's raw cells to named columns, each of numbers or of text."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -9,15 +10,18 @@ from .numerals import MISSING, Spelling, decimal_mark, is_text, spelling, to_num
 from .options import quoted
 from .outline import Outline
 
+_NONE = np.empty(0, int)
+_WITH_UNIT = re.compile(r"-?[\d.,]+ ?([^\W\d]|[°/]){1,4}")
+
 
 class _Column:
     """Cells that may be text or numbers. Each distinct one is looked at once."""
 
     def __init__(self, cells: pd.Series) -> None:
-        self.codes, distinct = pd.factorize(cells.to_numpy(object), use_na_sentinel=False)
-        self.values = [_tidy(value) for value in distinct]
+        self.codes, distinct = pd.factorize(cells.to_numpy(object))
+        self.values = [_tidy(value) for value in distinct] + [""]  # a gap has the code −1
         self.spelling = spelling(value for value in self.values if isinstance(value, str))
-        if any(self.values) and all(value in MISSING for value in self.values):
+        if any(self.values) and MISSING.issuperset(self.values):
             self.spelling = Spelling(())
 
     def numbers(self, mark: str) -> np.ndarray:
@@ -26,19 +30,31 @@ class _Column:
 
     def text(self) -> pd.Series:
         values = [f"{v:.15g}" if isinstance(v, float) else v or np.nan for v in self.values]
-        return pd.Series(np.array(values, object)[self.codes])
+        return pd.Series(pd.Series(values).array.take(self.codes))
 
     def strays(self) -> np.ndarray:
         """The rows with text, if this is mostly a column of numbers."""
         text = np.array([isinstance(v, str) and is_text(v) for v in self.values])[self.codes]
-        return np.flatnonzero(text) if text.mean() < 0.5 else np.empty(0, int)
+        return np.flatnonzero(text) if text.mean() < 0.5 else _NONE
+
+    def why_text(self, strays: np.ndarray) -> str:
+        """The reason, for a column that a reader would expect to be numbers."""
+        if len(strays):
+            cell = quoted(self.values[self.codes[strays[0]]])
+            return f"row {strays[0] + 1:,} of the table has {cell}, which is not a number"
+        cells = [v for v in self.values[:1000] if isinstance(v, str) and v not in MISSING]
+        if cells and all(map(_WITH_UNIT.fullmatch, cells)):
+            return f"cells such as {quoted(cells[0])} have letters beside the number"
+        if cells and not any(map(is_text, cells)) and not all(map(str.isdigit, cells)):
+            return "it mixes decimal marks, currencies, or numbers and codes such as 007"
+        return ""
 
 
 def _tidy(value: object) -> str | float:
     if isinstance(value, str):
         return value.strip()
     if isinstance(value, int | float) and not isinstance(value, bool):
-        return "" if value != value else float(value)
+        return float(value)
     return str(value).removesuffix(" 00:00:00")
 
 
@@ -70,12 +86,11 @@ def finish(
     kept = [j for j in body if names.get(j) or pd.notna(values[j]).any()]
     titles = dict(zip(kept, unique_names([names.get(j, "") for j in kept]), strict=True))
     result = pd.DataFrame({titles[j]: values[j] for j in kept}, copy=False)
-    _refuse_second_table(result, [strays.get(j, np.empty(0, int)) for j in table.numeric])
+    _refuse_second_table(result, [strays.get(j, _NONE) for j in table.numeric])
     result.attrs["notes"] = table.notes + [
-        f"Column {quoted(titles[j])} is kept as text: row {rows[0] + 1:,} of the table has "
-        f"{quoted(values[j].iloc[rows[0]])}, which is not a number."
-        for j, rows in strays.items()
-        if len(rows)
+        f"Column {quoted(titles[j])} is kept as text: {reason}."
+        for j in columns
+        if not columns[j].spelling.marks and (reason := columns[j].why_text(strays.get(j, _NONE)))
     ]
     return result
 

@@ -40,7 +40,7 @@ _CODE = re.compile(r"0\d+|\d{16,}")
 
 
 def is_number(cell: str) -> bool:
-    return any(numeral.fullmatch(cell) for numeral in _NUMERALS.values())
+    return bool(_NUMERALS["."].fullmatch(cell) or _NUMERALS[","].fullmatch(cell))
 
 
 def is_text(cell: str) -> bool:

@@ -20,6 +20,7 @@ _SUMMARY = re.compile(
     r"(grand )?(totals?|sum|mean|average|avg|median|std|sd|summe|gesamt|mittelwert|moyenne)\W*",
     re.IGNORECASE,
 )
+_SPOILED_NUMBER = re.compile(r"^\W*\d|\d[.,．]\d|^(about|approx|ca)\b")
 _REMARK = re.compile(r"[#*†©(%]|.*:( |$)|(source|note|generated|exported|end of)s?\b", re.I)
 
 
@@ -59,7 +60,7 @@ def outline(head: Sequence[Row], header: int | None, spaced: bool = False) -> Ou
     if header:
         table.names, table.first = head[header - 1], header
         below = next((i for i in above if i >= header), None)
-        if below is not None and not table.numbers(head[below]) and _is_units(table, head[below]):
+        if below is not None and _is_units(table, head[below]):
             table.notes.append(f"Left out the units, {_shown(head[below])}.")
             table.first = below + 1
     else:  # sparse rows just above the first full one are data too
@@ -174,13 +175,13 @@ def _find_header(
         return last + 1
     previous = wordy[-2]
     upper, lower = head[previous], head[last]
-    if _is_units(table, lower) and not _is_remark(upper) and _filled(upper) >= _filled(lower):
-        sure = len(table.numeric) > 1 or table.width > 1 or len(" ".join(lower)) > 1
-        if sure:
-            return previous + 1
-    if table.texts(lower) > 1 or table.width == 1 or _filled(upper) < _filled(lower):
+    if _is_remark(upper) or _filled(upper) < _filled(lower):
         return last + 1
-    if last - previous > 1 or _is_remark(upper):
+    if _is_units(table, lower) and len("".join(lower)) > 1:  # one letter is rather a name
+        return previous + 1
+    if table.texts(lower) > 1 or last - previous > 1:
+        return last + 1
+    if table.width == 1 and not _SPOILED_NUMBER.search("".join(lower)):
         return last + 1
     raise Ambiguous(
         "Two rows could be the one that names the columns.",
@@ -199,6 +200,10 @@ def _could_name(table: Outline, row: Row, length: int, spaced: bool) -> bool:
 
 
 def _is_units(table: Outline, row: Row) -> bool:
+    if table.numbers(row):
+        return False
+    if _filled(row) > 1 and not "".join(row).strip("-=_"):  # no units, or a rule under the names
+        return True
     cells = [row[j] for j in table.numeric if j < len(row) and row[j] not in MISSING]
     units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
     return bool(cells) and (2 * units > len(cells) or len(set(cells)) < len(cells))

@@ -22,6 +22,7 @@ from .options import (
 from .outline import HEAD_ROWS, TAIL_ROWS, Row, footer_length, outline
 
 _CELL_WITH_VALUE = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
+_PAST_COLUMN_Z = re.compile(rb'c r="[A-Z][A-Z]')
 _NUMERIC = re.compile(r"double|single|u?int\d+|logical|sparse")
 
 
@@ -84,7 +85,9 @@ def _check_unpacked_size(content: bytes) -> None:
         with _parsing("a workbook"), archive.open(name) as sheet:
             rest = b""
             while block := sheet.read(1 << 22):
-                if places := _CELL_WITH_VALUE.findall(rest + block):
+                # Rows come in order, so in a narrow sheet only the last of them matter.
+                part = rest + block if _PAST_COLUMN_Z.search(block) else block[-100_000:]
+                if places := _CELL_WITH_VALUE.findall(part):
                     letters.update(place[0] for place in places)
                     rows = max(rows, int(places[-1][1]))
                 rest = block[-200:]
