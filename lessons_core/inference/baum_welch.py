@@ -7,6 +7,7 @@ from . import checks
 from .arrays import Floats, Ints, Seed, normalize_counts, one_hot
 from .em import MAX_ITERATIONS, TOLERANCE, UNUSED, Expectation, Problem, Progress
 from .families.categorical import Categorical
+from .families.covariance import SHAPES
 from .families.family import Family
 from .families.gaussian import Gaussian
 from .families.poisson import Poisson
@@ -79,7 +80,7 @@ class ChainProblem(Problem[HMM]):
 
     def conclude(self, model: HMM) -> tuple[Ints, float, list[str]]:
         posterior = smooth(model, self.sequences)
-        never_left = (posterior.moves.sum(axis=1) < 1e-6) & (
+        never_left = (posterior.moves.sum(axis=1) < 0.01) & (
             posterior.smoothed.sum(axis=0) >= UNUSED
         )
         notes = [
@@ -113,6 +114,7 @@ def fit_hmm(
     `lengths` and `missing` are as in `viterbi`, and the other options as in `fit_mixture`.
     """
     k = checks.count(k, "k")
+    checks.option(covariance, "covariance", SHAPES)
     family = _prototype(fill_gaps(observations, missing)[0], k, emission, start)
     sequences = read_sequences(family, observations, lengths, missing)
     if len(sequences.observations) == 0:

@@ -2,16 +2,18 @@
 
 from collections.abc import Collection
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Flags, Floats, Ints, Seed
 
-# Beyond this, squared distances overflow.
+# Beyond these, squared distances overflow or vanish.
 LARGEST_VALUE = 1e140
-# 8 GB a table; an algorithm holds a few at once.
-MOST_TABLE_CELLS = 1_000_000_000
+SMALLEST_RANGE = 1e-140
+# 4 GB a table; an algorithm holds up to four at once.
+MOST_TABLE_CELLS = 500_000_000
 _SUM_TOLERANCE = 1e-6
 
 
@@ -21,14 +23,21 @@ def numbers(values: ArrayLike, name: str) -> Floats:
         values = np.ma.filled(values.astype(np.float64), np.nan)
     try:
         array = np.asarray(values)
-        if array.dtype == object and hasattr(values, "to_numpy"):
-            array = values.to_numpy(dtype=object, na_value=np.nan)
         if array.dtype.kind in "cmM":
             raise TypeError(f"they are of type {array.dtype}")
-        return array.astype(np.float64, copy=False)
-    except (TypeError, ValueError) as problem:
+        if array.dtype == object:
+            from pandas import isna
+
+            array = np.where(isna(array), np.nan, array)
+        # Compiled loops may assume that each number lies on a multiple of 8 bytes.
+        return array.astype(np.float64, copy=not array.flags.aligned)
+    except (TypeError, ValueError, OverflowError) as problem:
+        kinds: Any = getattr(values, "dtypes", None)  # a DataFrame's has an entry for each column
+        columns = kinds.items() if hasattr(kinds, "items") else ()
+        others = [column for column, kind in columns if kind.kind not in "biuf"]
+        cause = f"column {others[0]!r} is not" if others else problem
         raise ValueError(
-            f"{name} must be real numbers, in rows of equal length ({problem})."
+            f"{name} must be real numbers, in rows of equal length ({cause})."
         ) from None
 
 
@@ -129,6 +138,11 @@ def tolerance(value: object) -> float:
     if not isinstance(value, Real) or not float(value) >= 0:
         raise ValueError(f"tolerance must be a number, 0 or more; it is {value!r}.")
     return float(value)
+
+
+def callback(value: object, name: str) -> None:
+    if value is not None and not callable(value):
+        raise ValueError(f"{name} must be a function of one number; it is {value!r}.")
 
 
 def option(value: object, name: str, options: Collection[str]) -> str:

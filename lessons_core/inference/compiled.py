@@ -29,34 +29,32 @@ Table = Annotated[Floats, _array(2, "A")]
 Indices = Annotated[Ints, _array(1, of=types.int64)]
 OutVector = Annotated[Floats, _array(1, out=True)]
 OutMatrix = Annotated[Floats, _array(2, out=True)]
+OutMatrices = Annotated[Floats, _array(3, out=True)]
 OutTable = Annotated[Floats, _array(2, "A", out=True)]
 OutIndices = Annotated[Ints, _array(1, of=types.int64, out=True)]
 
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 # Sums may be reordered, so that they run in vector registers. Infinities keep their meaning.
-_OPTIONS: dict[str, Any] = {
-    "nogil": True,
-    "error_model": "numpy",
-    "fastmath": {"reassoc", "contract", "nsz"},
-}
+_ANY_ORDER = {"reassoc", "contract", "nsz"}
 
 
-def _compile(function: Function, options: dict[str, Any]) -> Function:
+def _compile(function: Function, **options: Any) -> Function:
     annotations = [each.annotation for each in signature(function).parameters.values()]
     arguments = tuple(_SCALARS.get(each) or each.__metadata__[0] for each in annotations)
-    return cast(Function, njit([arguments], cache=True, **options)(function))
+    return cast(Function, njit([arguments], cache=True, **_OPTIONS, **options)(function))
 
 
 def compiled(function: Function) -> Function:
     """Compile a function, keeping its arithmetic in the order written."""
-    return _compile(function, _OPTIONS | {"fastmath": False})
+    return _compile(function)
 
 
 def vectorized(function: Function) -> Function:
     """Compile a function whose long sums may be added up in any order."""
-    return _compile(function, _OPTIONS)
+    return _compile(function, fastmath=_ANY_ORDER)
 
 
 def helper(function: Function) -> Function:
-    """Mark a function that only compiled code calls."""
-    return cast(Function, njit(inline="always", error_model="numpy")(function))
+    """Mark a function that is compiled as a part of its caller, with the caller's arithmetic."""
+    return cast(Function, njit(forceinline=True, **_OPTIONS)(function))

@@ -53,6 +53,7 @@ def fit(
     """One plain run from `start`, or a search if there is none."""
     limits = checks.count(max_iterations, "max_iterations", least=0), checks.tolerance(tolerance)
     checks.table_size(len(problem.observations), k)
+    checks.callback(progress, "progress")
     rng = checks.generator(seed)
     if start is None:
         run = Search(problem, rng, *limits, progress).best_run(k)

@@ -28,11 +28,16 @@ def kmeans(
     group, or the inertia falls by less than the fraction `tolerance`. `progress` is called
     with the inertia after each move.
     """
-    data = checks.points(points, "points")
+    data = np.ascontiguousarray(checks.points(points, "points"))
     k = checks.count(k, "k")
     limits = checks.count(max_iterations, "max_iterations", least=0), checks.tolerance(tolerance)
     checks.enough_distinct(data, k)
     checks.table_size(len(data), k)
+    checks.callback(progress, "progress")
+    if np.abs(data[0] - data[-1]).max() < checks.SMALLEST_RANGE:  # nearly always settled here
+        extent = np.ptp(data, axis=0).max()
+        if 0 < extent < checks.SMALLEST_RANGE:
+            raise ValueError(f"points vary by only {extent:g}, too little to square. Rescale them.")
     rng = checks.generator(seed)
     if start is not None:
         return lloyd(data, _first_centers(data, k, start, rng), *limits, progress)

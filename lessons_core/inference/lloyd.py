@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Floats, Ints
-from .blocks import map_blocks
-from .compiled import Indices, Matrix, OutIndices, OutVector, Table, compiled, vectorized
+from .blocks import map_blocks, sum_blocks
+from .compiled import Indices, Matrix, compiled
 from .em import Progress
-
-_TILE = 256
+from .tiles import nearest
 
 
 @dataclass(frozen=True)
@@ -57,17 +56,17 @@ def assign(points: Floats, centers: Floats) -> tuple[Ints, Floats]:
     n = len(points)
     labels, distances = np.empty(n, np.int64), np.empty(n)
     map_blocks(
-        lambda a, b: _nearest(points[a:b], centers, labels[a:b], distances[a:b]),
+        lambda a, b: nearest(points[a:b], centers, labels[a:b], distances[a:b]),
         n,
-        centers.size + 2 * len(centers) + 8,
+        (len(centers) + 8) * (points.shape[1] + 4),
     )
     return labels, distances
 
 
 def move(points: Floats, labels: Ints, k: int) -> Floats:
     """The mean of each group. An empty group restarts at the point that is served worst."""
-    n, d = points.shape
-    sums = np.sum(map_blocks(lambda *rows: _group_sums(points, labels, k, *rows), n, 8 * d), axis=0)
+    (n, d), points = points.shape, np.ascontiguousarray(points)
+    sums = sum_blocks(lambda *rows: _group_sums(points, labels, k, *rows), n, 8 * d + 16)
     sizes = sums[:, d]
     centers = points[0] + sums[:, :d] / np.maximum(sizes, 1)[:, None]
     placed = sizes > 0
@@ -78,39 +77,14 @@ def move(points: Floats, labels: Ints, k: int) -> Floats:
     return centers
 
 
-@vectorized
-def _nearest(points: Table, centers: Matrix, labels: OutIndices, distances: OutVector) -> None:
-    """Works on a tile of points at a time, with the innermost loops running along the tile."""
-    (n, d), k = points.shape, len(centers)
-    tile, squares = np.empty((d, _TILE)), np.empty(_TILE)
-    for start in range(0, n, _TILE):
-        block = points[start : start + _TILE]
-        label, best = labels[start : start + _TILE], distances[start : start + _TILE]
-        size = len(block)
-        for a in range(d):
-            for t in range(size):
-                tile[a, t] = block[t, a]
-        label[:], best[:] = 0, np.inf
-        for j in range(k):
-            for t in range(size):
-                squares[t] = 0.0
-            for a in range(d):
-                center = centers[j, a]
-                for t in range(size):
-                    squares[t] += (tile[a, t] - center) ** 2
-            for t in range(size):
-                nearer = squares[t] < best[t]
-                label[t] = j if nearer else label[t]
-                best[t] = squares[t] if nearer else best[t]
-
-
 @compiled
-def _group_sums(points: Table, labels: Indices, k: int, first: int, last: int) -> Floats:
+def _group_sums(points: Matrix, labels: Indices, k: int, first: int, last: int) -> Floats:
     """For each group: Σ (x − points[0]), which stays precise far from the origin, and its size."""
     d = points.shape[1]
     sums = np.zeros((k, d + 1))
     for t in range(first, last):
+        label = labels[t]
         for a in range(d):
-            sums[labels[t], a] += points[t, a] - points[0, a]
-        sums[labels[t], d] += 1
+            sums[label, a] += points[t, a] - points[0, a]
+        sums[label, d] += 1
     return sums

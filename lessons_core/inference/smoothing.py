@@ -7,161 +7,171 @@ few sums that depend on one are taken in logs.
 """
 
 from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, log, new_table, normalize_logs
-from .blocks import map_blocks
-from .compiled import (
-    Indices,
-    Matrix,
-    OutMatrix,
-    OutTable,
-    OutVector,
-    Table,
-    Vector,
-    compiled,
-    vectorized,
-)
+from .arrays import Floats, Ints, new_table
+from .blocks import map_blocks, map_sequences
+from .compiled import Indices, Matrix, OutMatrices, OutTable, OutVector, Vector, helper, vectorized
 from .hmm import HMM, Sequences, read_sequences, require_hmm
 
 FAINT = 1e-100
 
 
-@compiled
-def _exact_shares(
-    t: int, log_factors: Vector, predicted: Matrix, logs: Matrix, table: Table, shares: OutVector
-) -> float:
-    """Set shares[i] ∝ predicted[t, i] × likelihood[t, i] × factor[i]. Returns the log total."""
-    peak = -np.inf
-    for i in range(len(shares)):
-        shares[i] = log_factors[i] + table[t, i]
-        if shares[i] > -np.inf:
-            shares[i] += logs[t, i] if predicted[t, i] < FAINT else np.log(predicted[t, i])
-            peak = max(peak, shares[i])
-    total = 0.0
-    for i in range(len(shares)):
-        shares[i] = np.exp(shares[i] - peak) if shares[i] > -np.inf else 0.0
-        total += shares[i]
-    for i in range(len(shares)):
-        shares[i] /= max(total, 1.0)
-    return peak + np.log(total)
+class Logs(NamedTuple):
+    """Exact logarithms, for the steps at which a probability is too faint to trust."""
+
+    likelihoods: Floats
+    scales: Floats  # what each row of likelihoods was divided by
+    arrivals: Floats
+    predicted: Floats  # filled in only where the prediction is below FAINT
+    shares: Floats  # room for the result of `_shares_in_logs`
 
 
-@vectorized
+@helper
 def filter_forwards(
-    first: int,
-    last: int,
-    arrivals: Matrix,
-    log_arrivals: Matrix,
-    table: Table,
-    predicted: OutMatrix,
-    logs: OutMatrix,
-    filtered: OutTable,
-    evidence: OutVector,
-    log_scales: OutVector,
+    arrivals: Floats, predicted: Floats, filtered: Floats, evidence: Floats, logs: Logs
 ) -> None:
     """Update and predict in turn. `arrivals[j, i]` is transition[i, j].
 
-    On entry `filtered` holds the likelihoods, each row divided by exp(log_scales[t]).
+    On entry `predicted[0]` is the initial distribution, and `filtered` holds the likelihoods.
     """
-    k = len(arrivals)
-    belief, no_factors = np.empty(k), np.zeros(k)
-    for t in range(first, last):
+    n, k = filtered.shape
+    belief = np.empty(k)
+    for t in range(n):
         total = 0.0
         for j in range(k):  # update: Bayes' rule, with the prediction as the prior
             belief[j] = predicted[t, j] * filtered[t, j]
             total += belief[j]
         if total < FAINT:
-            log_scales[t] = _exact_shares(t, no_factors, predicted, logs, table, belief)
-            total = 1.0
+            total = _update_in_logs(t, predicted, logs, belief)
         evidence[t] = total
-        for j in range(k):
-            filtered[t, j] = belief[j] / total
-        if t + 1 == last:
-            break
-        faint = False
+        lowest = 1.0
         for j in range(k):  # predict: one step of the chain
             chance = 0.0
             for i in range(k):
                 chance += belief[i] * arrivals[j, i]
-            predicted[t + 1, j] = chance / total
-            faint |= predicted[t + 1, j] < FAINT
-        if faint:
-            log_evidence = np.log(total) + log_scales[t]
-            for j in range(k):
-                if predicted[t + 1, j] < FAINT:
-                    log_chance = _exact_shares(t, log_arrivals[j], predicted, logs, table, belief)
-                    logs[t + 1, j] = log_chance - log_evidence
-                    predicted[t + 1, j] = np.exp(logs[t + 1, j])
+            filtered[t, j], predicted[t + 1, j] = belief[j] / total, chance / total
+            lowest = min(lowest, chance / total)
+        if lowest < FAINT:
+            _predict_in_logs(t, total, predicted, logs)
 
 
-@vectorized
+@helper
 def smooth_backwards(
-    first: int,
-    last: int,
-    transition: Matrix,
-    log_arrivals: Matrix,
-    table: Table,
-    predicted: Matrix,
-    logs: Matrix,
-    filtered: Table,
-    smoothed: OutTable,
-    moves: OutMatrix,
+    transition: Floats,
+    predicted: Floats,
+    filtered: Floats,
+    smoothed: Floats,
+    moves: Floats,
+    logs: Logs,
 ) -> None:
     """Correct each filtered belief with hindsight, and add up the expected moves from i to j."""
-    k = len(transition)
-    surprise, shares = np.empty(k), np.empty(k)
+    n, k = filtered.shape
+    surprise, hindsight = np.empty(k), np.zeros(k)
     for i in range(k):
-        smoothed[last - 1, i] = filtered[last - 1, i]
-    for t in range(last - 2, first - 1, -1):
-        faint = False
+        smoothed[n - 1, i] = filtered[n - 1, i]
+    for t in range(n - 2, -1, -1):
         for j in range(k):  # how much likelier state j turned out than it was predicted to be
-            clear = predicted[t + 1, j] >= FAINT
-            surprise[j] = smoothed[t + 1, j] / predicted[t + 1, j] if clear else 0.0
-            faint |= not clear
+            if predicted[t + 1, j] >= FAINT:
+                surprise[j] = smoothed[t + 1, j] / predicted[t + 1, j]
+            else:
+                surprise[j] = 0.0
+                _smooth_in_logs(t, j, smoothed[t + 1, j], predicted, logs, hindsight, moves)
         for i in range(k):
-            belief, total = filtered[t, i], 0.0
+            belief, total = filtered[t, i], hindsight[i]
             for j in range(k):
                 pair = belief * transition[i, j] * surprise[j]  # P(i now, j next | all the data)
                 moves[i, j] += pair
                 total += pair
-            smoothed[t, i] = total
-        for j in range(k if faint else 0):
-            if predicted[t + 1, j] < FAINT and smoothed[t + 1, j] > 0:
-                _exact_shares(t, log_arrivals[j], predicted, logs, table, shares)
-                for i in range(k):
-                    moves[i, j] += shares[i] * smoothed[t + 1, j]
-                    smoothed[t, i] += shares[i] * smoothed[t + 1, j]
+            smoothed[t, i], hindsight[i] = total, 0.0
 
 
-@compiled
+@helper
+def _exp(power: float) -> float:
+    """Spares the exponential function its slowest and its commonest case."""
+    return 0.0 if power < -745 else 1.0 if power == 0 else np.exp(power)
+
+
+@helper
+def _shares_in_logs(t: int, j: int, predicted: Floats, logs: Logs) -> float:
+    """Set logs.shares[i] ∝ predicted[t, i] × likelihood[t, i] × transition[i, j], the last factor
+    being 1 if j is −1. Returns the log of the total of these products.
+    """
+    shares, peak, total = logs.shares, -np.inf, 0.0
+    for i in range(len(shares)):
+        share = logs.likelihoods[t, i] + (logs.arrivals[j, i] if j >= 0 else 0.0)
+        if share > -np.inf:
+            share += logs.predicted[t, i] if predicted[t, i] < FAINT else np.log(predicted[t, i])
+        shares[i], peak = share, max(peak, share)
+    for i in range(len(shares)):
+        shares[i] = _exp(shares[i] - peak) if peak > -np.inf else 0.0
+        total += shares[i]
+    if total <= 1:
+        return peak
+    for i in range(len(shares)):
+        shares[i] /= total
+    return peak + np.log(total)
+
+
+@helper
+def _update_in_logs(t: int, predicted: Floats, logs: Logs, belief: Floats) -> float:
+    """Moves all the evidence into the row's scale, so that the beliefs total 1."""
+    logs.scales[t] = _shares_in_logs(t, -1, predicted, logs)
+    for i in range(len(belief)):
+        belief[i] = logs.shares[i]
+    return 1.0
+
+
+@helper
+def _predict_in_logs(t: int, total: float, predicted: Floats, logs: Logs) -> None:
+    log_evidence = np.log(total) + logs.scales[t]
+    for j in range(predicted.shape[1]):
+        if predicted[t + 1, j] < FAINT:
+            logs.predicted[t + 1, j] = _shares_in_logs(t, j, predicted, logs) - log_evidence
+            predicted[t + 1, j] = _exp(logs.predicted[t + 1, j])
+
+
+@helper
+def _smooth_in_logs(
+    t: int, j: int, chance: float, predicted: Floats, logs: Logs, hindsight: Floats, moves: Floats
+) -> None:
+    """Share out state j's smoothed `chance` among the states that it may have come from."""
+    if chance > 0:
+        _shares_in_logs(t, j, predicted, logs)
+        for i in range(len(hindsight)):
+            moves[i, j] += chance * logs.shares[i]
+            hindsight[i] += chance * logs.shares[i]
+
+
+@vectorized
 def _both_passes(
     edges: Indices,
     initial: Vector,
     transition: Matrix,
-    table: Table,
-    predicted: OutMatrix,
-    logs: OutMatrix,
+    table: OutTable,
     filtered: OutTable,
-    smoothed: OutTable,
     evidence: OutVector,
     log_scales: OutVector,
+    room: OutMatrices,
 ) -> Floats:
-    arrivals = np.ascontiguousarray(transition.T)
-    log_arrivals, moves = np.log(arrivals), np.zeros(transition.shape)
+    """The smoothed beliefs overwrite `table`, each row once it is no longer needed."""
+    k = len(initial)
+    arrivals, log_arrivals, moves = np.zeros((k, k)), np.zeros((k, k)), np.zeros((k, k))
+    for i in range(k):
+        for j in range(k):
+            arrivals[j, i], log_arrivals[j, i] = transition[i, j], np.log(transition[i, j])
+    predicted, log_predicted, shares = room[0], room[1], np.empty(k)
+    for j in range(k):
+        predicted[0, j], log_predicted[0, j] = initial[j], np.log(initial[j])
     for s in range(len(edges) - 1):
-        first, last = edges[s], edges[s + 1]
-        for j in range(len(initial)):
-            predicted[first, j], logs[first, j] = initial[j], np.log(initial[j])
-        filter_forwards(
-            first, last, arrivals, log_arrivals, table, predicted, logs, filtered, evidence,
-            log_scales,
-        )  # fmt: skip
-        smooth_backwards(
-            first, last, transition, log_arrivals, table, predicted, logs, filtered, smoothed, moves
-        )
+        steps = slice(edges[s], edges[s + 1])
+        logs = Logs(table[steps], log_scales[steps], log_arrivals, log_predicted, shares)
+        filter_forwards(arrivals, predicted, filtered[steps], evidence[steps], logs)
+        smooth_backwards(transition, predicted, filtered[steps], table[steps], moves, logs)
     return moves
 
 
@@ -181,22 +191,25 @@ class Posterior:
 def smooth(hmm: HMM, sequences: Sequences) -> Posterior:
     table = sequences.table(hmm.emission)
     n, k = table.shape
-    filtered, smoothed = new_table(n, k), new_table(n, k)
-    evidence, log_scales = np.empty(n), np.empty(n)
+    filtered, evidence, log_scales = new_table(n, k), np.empty(n), np.empty(n)
 
     def rescale(first: int, last: int) -> None:
-        filtered[first:last] = table[first:last]
-        log_scales[first:last] = normalize_logs(filtered[first:last])
+        """Leave logs, with each row divided by its largest likelihood so that it cannot vanish."""
+        rows, likelihoods = table[first:last], filtered[first:last]
+        peaks = rows.max(axis=1, out=log_scales[first:last], initial=-1e290)
+        np.exp(np.subtract(rows, peaks[:, None], out=likelihoods), out=likelihoods)
+
+    def passes(edges: Ints) -> Floats:
+        room = np.empty((2, (edges[1:] - edges[:-1]).max(initial=0) + 1, k))
+        model = hmm.initial, hmm.transition
+        return _both_passes(edges, *model, table, filtered, evidence, log_scales, room)
 
     map_blocks(rescale, n, 30 * k)
-    moves = _both_passes(
-        sequences.edges, hmm.initial, hmm.transition, table, np.empty((n, k)), np.empty((n, k)),
-        filtered, smoothed, evidence, log_scales,
-    )  # fmt: skip
-    log_likelihood = float(log(evidence).sum() + log_scales.sum())
+    moves = reduce(np.add, map_sequences(passes, sequences.edges, k * (k + 40)))
+    log_likelihood = float(np.log(evidence, out=evidence).sum() + log_scales.sum())
     if not log_likelihood > -np.inf:
         raise sequences.impossible(int(np.argmin(log_scales > -np.inf)))
-    return Posterior(filtered, smoothed, log_likelihood, moves)
+    return Posterior(filtered, table, log_likelihood, moves)
 
 
 def forward_backward(

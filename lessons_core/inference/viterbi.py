@@ -1,61 +1,99 @@
 """The likeliest sequence of hidden states, found as a shortest path."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Floats, Ints, log
-from .compiled import Indices, Matrix, OutIndices, Table, Vector, compiled
+from .blocks import map_sequences
+from .compiled import Indices, Matrix, OutIndices, Table, Vector, compiled, helper
 from .hmm import HMM, Sequences, read_sequences, require_hmm
+from .smoothing import smooth
 
 # Costs closer than this are equal, and the lower-numbered state wins. So of several best paths
 # the first in dictionary order is returned, however the logarithms happened to round.
 TIE = 1e-9
 
+_LARGEST_INTEGER = 2**63 - 1
+
+
+@helper
+def _sortable(bits: Any) -> Any:
+    """Makes a float's bits into an integer that sorts as the float does, and back again."""
+    return bits ^ (bits >> 63) & _LARGEST_INTEGER
+
+
+@helper
+def cheapest(move_costs: Floats, i: int, to_go: Floats, t: int) -> float:
+    """The least, over j, of move_costs[i, j] + to_go[t, j]."""
+    k = to_go.shape[1]
+    if k < 8:
+        least = move_costs[i, 0] + to_go[t, 0]
+        for j in range(1, k):
+            cost = move_costs[i, j] + to_go[t, j]
+            least = cost if cost < least else least
+        return least
+    # The compiler puts a minimum of integers into vector registers, but not one of floats.
+    key = _LARGEST_INTEGER
+    for j in range(k):
+        key = min(key, _sortable(np.float64(move_costs[i, j] + to_go[t, j]).view(np.int64)))
+    return np.int64(_sortable(key)).view(np.float64)
+
+
+@helper
+def best_move(move_costs: Floats, i: int, to_go: Floats, t: int) -> int:
+    """The first j that achieves the cheapest move from state i into step t."""
+    least, j = cheapest(move_costs, i, to_go, t), 0
+    while move_costs[i, j] + to_go[t, j] > least + TIE:
+        j += 1
+    return j
+
 
 @compiled
-def solve_backwards(move_costs: Matrix, log_likelihoods: Table) -> tuple[Floats, float, np.ndarray]:
+def costs_to_go(move_costs: Matrix, log_likelihoods: Table) -> tuple[Floats, float]:
     """The Bellman–Ford recursion, from the last step back to the first.
 
-    Returns the first step's costs to go (less a common amount), that amount, and the choices:
-    `choices[t, i]` is the best state to move to from state i at step t.
+    `to_go[t, i]` is the least cost of steps t onward, given state i at step t, less an amount that
+    is the same for every i. `common` is that amount at step 0.
     """
     n, k = log_likelihoods.shape
-    choices = np.empty((n, k), np.int32)
-    to_go, ahead, common = -log_likelihoods[n - 1], np.empty(k), 0.0
-    for t in range(n - 2, -1, -1):
-        to_go, ahead = ahead, to_go
-        # Setting aside what every path must pay keeps the costs small, and so their ties exact.
+    to_go, common = np.empty((n, k)), 0.0
+    for t in range(n - 1, -1, -1):
         least = np.inf
-        for j in range(k):
-            least = min(least, ahead[j])
-        common += least
         for i in range(k):
-            best, choice = np.inf, 0
-            for j in range(k):
-                cost = move_costs[i, j] + (ahead[j] - least)
-                if cost < best - TIE:
-                    best, choice = cost, j
-            to_go[i] = best - log_likelihoods[t, i]
-            choices[t, i] = choice
-    return to_go, common, choices
+            ahead = cheapest(move_costs, i, to_go, t + 1) if t < n - 1 else 0.0
+            to_go[t, i] = ahead - log_likelihoods[t, i]
+            least = min(least, to_go[t, i])
+        # Setting aside what every path must pay keeps the costs small, and so their ties exact.
+        if 100 < abs(least) < np.inf:
+            common += least
+            for i in range(k):
+                to_go[t, i] -= least
+    return to_go, common
 
 
-@compiled
+def solve_backwards(move_costs: Floats, log_likelihoods: Floats) -> tuple[Floats, float, Ints]:
+    """The first row of `costs_to_go`, its common amount, and the best move from every node."""
+    to_go, common = costs_to_go(move_costs, log_likelihoods)
+    totals = move_costs + to_go[1:, None]
+    choices = np.argmax(totals <= totals.min(axis=2, keepdims=True) + TIE, axis=2)
+    return to_go[0], common, np.vstack([choices, np.zeros_like(to_go[0], np.int64)])
+
+
+@helper
 def shortest_path(
-    start_costs: Vector, move_costs: Matrix, log_likelihoods: Table, path: OutIndices
+    start_costs: Floats, move_costs: Floats, log_likelihoods: Floats, path: Ints
 ) -> float:
     """Write the cheapest path into `path`, and return its cost."""
-    to_go, common, choices = solve_backwards(move_costs, log_likelihoods)
-    totals = start_costs + to_go
-    state = np.argmax(totals <= totals.min() + TIE)  # the first of the cheapest starts
-    cost = totals[state] + common
-    for t in range(len(path) - 1):
+    to_go, common = costs_to_go(move_costs, log_likelihoods)
+    state = best_move(start_costs[None], 0, to_go, 0)  # the start has one row of moves
+    path[0] = state
+    for t in range(1, len(path)):
+        state = best_move(move_costs, state, to_go, t)
         path[t] = state
-        state = choices[t, state]  # follow the recorded choices
-    path[-1] = state
-    return cost
+    return start_costs[path[0]] + to_go[0, path[0]] + common
 
 
 @compiled
@@ -80,8 +118,11 @@ class BestPath:
 def best_paths(hmm: HMM, table: Floats, edges: Ints) -> tuple[Ints, Floats]:
     """The best path of each sequence, end to end, and its log-probability (−∞ if there is none)."""
     path = np.empty(len(table), np.int64)
-    costs = _shortest_paths(-log(hmm.initial), -log(hmm.transition), table, edges, path)
-    return path, np.where(costs < np.inf, -costs, -np.inf)
+    starts, moves = -log(hmm.initial), -log(hmm.transition)
+    costs = map_sequences(
+        lambda some: _shortest_paths(starts, moves, table, some, path), edges, moves.size + 40
+    )
+    return path, -np.concatenate(costs)
 
 
 def decode(hmm: HMM, sequences: Sequences) -> BestPath:
@@ -89,8 +130,6 @@ def decode(hmm: HMM, sequences: Sequences) -> BestPath:
     path, log_probabilities = best_paths(hmm, table, sequences.edges)
     log_probability = float(log_probabilities.sum())
     if log_probability == -np.inf:
-        from .smoothing import smooth
-
         smooth(hmm, sequences)  # running forwards, it fails at the step to blame
     return BestPath(path, log_probability)
 

@@ -1,6 +1,7 @@
 """Normal distributions in any number of dimensions."""
 
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,12 +9,13 @@ from numpy.typing import ArrayLike
 from .. import checks
 from ..arrays import Flags, Floats, Ints, frozen
 from ..blocks import map_blocks, sum_blocks
-from .covariance import SHAPES, CovarianceRule, covariance_rule, pooled
+from ..tiles import log_densities, moments, summarize
+from .covariance import SHAPES, CovarianceRule, pooled
 from .family import NO_WEIGHT, Family
-from .gaussian_loops import log_densities, weighted_scatter, weighted_sums
 
 # Thinner than this in some direction, as a share of the typical component's variance.
 _NEARLY_FLAT = 1e-2
+_MOST_PASSES = 25  # each gains about 15 digits
 
 
 class Gaussian(Family):
@@ -23,15 +25,12 @@ class Gaussian(Family):
     """
 
     parameter_names = ("means", "covariances")
-    # Set by `prepared_for`, for fitting.
-    _rule: CovarianceRule
-    _constant_columns: Ints
-    _flat_directions: int
+    _rule: CovarianceRule  # set by `prepared_for`, for fitting
 
     def __init__(self, means: ArrayLike, covariances: ArrayLike) -> None:
         centers = checks.parameters(means, "means", 1, 2)
         spreads = checks.parameters(covariances, "covariances", 1, 2, 3)
-        centers = centers[:, None] if centers.ndim == 1 else centers
+        centers = checks.points(centers, "means")
         k, d = centers.shape
         if spreads.shape not in [(k, d), (k, d, d)] + [(k,)] * (d == 1):
             raise ValueError(
@@ -66,57 +65,46 @@ class Gaussian(Family):
         return points
 
     def table(self, observations: Floats) -> Floats:
-        n, k = len(observations), len(self)
-        if self.covariances.ndim == 3:
-            roots = np.asarray(np.linalg.cholesky(self.covariances), np.float64)
-            scales = roots.diagonal(axis1=1, axis2=2)
-        else:
-            scales = np.sqrt(self.covariances)
-            roots = scales[:, :, None]
-        log_peaks = -np.log(np.sqrt(2 * np.pi) * scales).sum(axis=1)
-        table = np.empty((k, n))
+        k, d = self.means.shape
+        tilted = self.covariances.ndim == 3
+        roots: Any = (
+            np.linalg.cholesky(self.covariances) if tilted else np.sqrt(self.covariances)[:, None]
+        )
+        table = np.empty((k, len(observations)))
         map_blocks(
-            lambda a, b: log_densities(observations, self.means, roots, log_peaks, a, b, table),
-            n,
-            roots.size + 8 * k,
+            lambda first, last: log_densities(observations, self.means, roots, first, last, table),
+            len(observations),
+            k * (d + 4) * (d + 4 if tilted else 4) // 2 + 8 * d,
         )
         return table.T
 
     def prepared_for(self, observations: Floats, covariance: str) -> Self:
         """This family, made to obey the shape and the floor that it will keep while it is refit."""
-        rule = covariance_rule(observations, checks.option(covariance, "covariance", SHAPES))
-        overall = _moments(observations, np.ones((len(observations), 1)), rule.tilted)[2]
-        overall = rule.apply(overall, np.ones(1))
+        rule = CovarianceRule(checks.option(covariance, "covariance", SHAPES), observations)
         given = self.matrices if rule.tilted else self.matrices.diagonal(axis1=1, axis2=2).copy()
         family = self._with(covariances=rule.apply(given, np.ones(len(self))))
         family._rule = rule
-        family._constant_columns = np.flatnonzero((observations == observations[0]).all(axis=0))
-        family._flat_directions = int(rule.floored_directions(overall)[0])
         return family
 
     def refit(self, observations: Floats, weights: Floats) -> Self:
-        counts, means, covariances = _moments(observations, weights, self._rule.tilted)
-        if counts.min() <= NO_WEIGHT:
-            idle = counts <= NO_WEIGHT
+        counts, means, covariances = _moments(observations, weights, self.means, self._rule.tilted)
+        if not counts.min() > NO_WEIGHT:
+            idle = ~(counts > NO_WEIGHT)
             means[idle], covariances[idle] = self.means[idle], self.covariances[idle]
         return self._with(means=means, covariances=self._rule.apply(covariances, counts))
 
     def collapsed(self, counts: Floats) -> Flags:
-        return self._floored() | self._nearly_flat(counts)
+        return self._floored(counts)[0] | self._nearly_flat(counts)
 
     def notes(self, counts: Floats, noun: str) -> list[str]:
-        notes = []
-        if self._flat_directions:
-            notes += [
-                f"Column {column} is constant; its variance is held at the floor."
-                for column in self._constant_columns
-            ]
-        if self._flat_directions > len(self._constant_columns):
+        floored, flat_directions = self._floored(counts)
+        held = "; its variance is held at the floor" if flat_directions else ""
+        notes = [f"Column {column} is constant{held}." for column in self._rule.constant_columns]
+        if flat_directions > len(notes):
             notes.append(
                 "Some columns are linear combinations of others; the variance across them is "
                 "held at the floor."
             )
-        floored = self._floored()
         for j in np.flatnonzero(self.collapsed(counts)):
             cause = "its variance is held at the floor" if floored[j] else "it is nearly flat"
             notes.append(f"{noun} {j} collapsed onto {counts[j]:.1f} observations; {cause}.")
@@ -144,9 +132,20 @@ class Gaussian(Family):
             spread = spread.max(keepdims=True)
         return centered / np.where(spread > 0, spread, 1)
 
-    def _floored(self) -> Flags:
-        """A direction in which all the data is flat is not held against any one component."""
-        return self._rule.floored_directions(self.covariances) > self._flat_directions
+    def _floored(self, counts: Floats) -> tuple[Flags, int]:
+        """Which components rest on the floor, and in how many directions all the data is flat.
+
+        Those directions are not held against any one component.
+        """
+        directions = self._rule.floored_directions(self.covariances)
+        flat = int(directions[counts > NO_WEIGHT].min())
+        if flat:
+            gaps = self.means - self.means[counts.argmax()]
+            gaps -= pooled(gaps, counts)
+            between = gaps[:, :, None] * gaps[:, None] if self._rule.tilted else gaps**2
+            overall = pooled(self.covariances + between, counts)
+            flat = min(flat, int(self._rule.floored_directions(overall[None])[0]))
+        return directions > flat, flat
 
     def _nearly_flat(self, counts: Floats) -> Flags:
         few = (counts < 2 * (self.means.shape[1] + 1)) & (counts >= 0.5)
@@ -163,20 +162,24 @@ class Gaussian(Family):
         return points
 
 
-def _moments(points: Floats, weights: Floats, tilted: bool) -> tuple[Floats, Floats, Floats]:
-    """The total, the mean and the covariance of the points under each column of weights."""
-    (n, d), k = points.shape, weights.shape[1]
-    by_component = np.ascontiguousarray(weights.T)
-    sums = sum_blocks(lambda *rows: weighted_sums(points, by_component, *rows), n, k * (d + 8))
-    counts = np.maximum(sums[:, d], NO_WEIGHT)
-    means = points[0] + sums[:, :d] / counts[:, None]
-    scatter = sum_blocks(
-        lambda *rows: weighted_scatter(points, by_component, means, tilted, *rows),
-        n,
-        k * (d * (d if tilted else 2) + 8),
-    )
-    covariances = scatter / counts[:, None, None]
-    return counts, means, covariances if tilted else covariances[:, :, 0]
+def _moments(
+    points: Floats, weights: Floats, origins: Floats, tilted: bool
+) -> tuple[Floats, Floats, Floats]:
+    """The total, the mean and the covariance of the points under each column of weights.
+
+    One pass, measured from `origins`, is enough when those are near the means, as they are from
+    one EM step to the next. Otherwise the pass is repeated from the means that it found.
+    """
+    (k, d), by_component = origins.shape, np.ascontiguousarray(weights.T)
+    work = k * (d + 4) * (d + 4 if tilted else 4) // 2 + 8 * d
+    for _ in range(_MOST_PASSES):
+        job = partial(moments, points, by_component, origins, tilted)
+        sums = sum_blocks(job, len(points), work)
+        means, covariances = np.empty((k, d)), np.empty((k, d if tilted else 1, d))
+        if summarize(sums, origins, means, covariances):
+            break
+        origins = means
+    return sums[:, -1, 0], means, covariances if tilted else covariances[:, 0]
 
 
 def _check_matrices(covariances: Floats) -> None:

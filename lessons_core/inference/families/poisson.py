@@ -24,7 +24,7 @@ class Poisson(Family):
         return checks.whole_numbers(observations, "observations", "count")
 
     def table(self, observations: Ints) -> Floats:
-        largest = observations.max()
+        largest = observations.max(initial=0)
         if largest < len(observations):  # counts repeat, so work each one out once
             return self._log_masses(np.arange(largest + 1)).take(observations, axis=1).T
         return self._log_masses(observations).T
