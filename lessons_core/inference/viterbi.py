@@ -75,9 +75,10 @@ def costs_to_go(move_costs: Matrix, log_likelihoods: Table) -> tuple[Floats, flo
 
 
 def solve_backwards(move_costs: Floats, log_likelihoods: Floats) -> tuple[Floats, float, Ints]:
-    """The first row of `costs_to_go`, its common amount, and the best move from every node."""
+    """For drawing a trellis: V at step 0 (less `common`), `common`, and every node's choice."""
     to_go, common = costs_to_go(move_costs, log_likelihoods)
-    totals = move_costs + to_go[1:, None]
+    ahead = to_go[1:, None]
+    totals = move_costs + ahead
     choices = np.argmax(totals <= totals.min(axis=2, keepdims=True) + TIE, axis=2)
     return to_go[0], common, np.vstack([choices, np.zeros_like(to_go[0], np.int64)])
 
