@@ -177,7 +177,7 @@ def test_the_drifts(ch):
     drifts = [ch.DRIFTS[experiment][0] for experiment in ch.EXPERIMENTS.values()]
     assert drifts == approx([0.020411, 0.005751, 0.035068], abs=5e-7)
     rows = stats.entropy(*CHAINS, axis=1)
-    says(f"= {HEADS:.3f}$", f"= {TAILS:.3f}$", f"D = {drifts[0]:.4f}", f"= {drifts[1]:.5f}$")
+    says(f"= {HEADS:.4f}$", f"= {TAILS:.4f}$", f"D = {drifts[0]:.4f}", f"= {drifts[1]:.5f}$")
     says(f"= {rows[0]:.4f}$ after a 0", f"= {rows[1]:.4f}$ after a 1", f"${drifts[2]:.4f}$")
     says(f"99 = {log(99):.1f}", f"= {log(99) / drifts[0]:.0f}$ tosses")
     says(f"= {round(log(99) / drifts[1], -1):.0f}$ bulbs", f"about {1 / (1 + exp(-3)):.0%}")

@@ -76,7 +76,7 @@ def trellis_steps(hmm: HMM, observations: ArrayLike, backwards: bool = True) -> 
         sentence = _reading(trellis, read) if read else _filling(trellis, filled)
         return Plot(lambda ax: _draw(ax, trellis, filled, sorted(read)), sentence, _LAYOUT)
 
-    return Steps(2 * n + 1, frame)
+    return Steps(2 * n + 1, frame, name="stage")
 
 
 def trellis_plot(hmm: HMM, observations: ArrayLike, path: list[int]) -> Plot:
