@@ -1,0 +1,117 @@
+"""From a sound file, in any common format, to samples at the one rate that the recognizer uses."""
+
+import io
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import soundfile
+import soxr
+from numpy.typing import ArrayLike
+
+from ..inference import checks
+from ..inference.arrays import Floats, Seed
+
+RATE = 8000  # samples a second: telephone quality, which keeps frequencies below 4,000 Hz
+SHORTEST_SECONDS = 0.1
+LONGEST_SECONDS = 120
+
+_BLOCK = 1 << 16
+
+
+@dataclass(frozen=True)
+class Sound:
+    """One channel of samples at RATE. Errors call it by its `name`."""
+
+    samples: Floats
+    name: str
+
+    @property
+    def seconds(self) -> float:
+        return len(self.samples) / RATE
+
+    def to_wav(self) -> bytes:
+        """The content of a WAV file, at a comfortable volume."""
+        content = io.BytesIO()
+        peak = np.abs(self.samples).max() or 1
+        soundfile.write(content, 0.7 * self.samples / peak, RATE, format="WAV")
+        return content.getvalue()
+
+
+Audio = Sound | str | os.PathLike[str] | bytes | BinaryIO
+
+
+def read_audio(audio: Audio, name: str = "The recording") -> Sound:
+    """Read a path, an open binary file or a file's bytes. A path serves as its own `name`."""
+    if isinstance(audio, Sound):
+        return audio
+    if isinstance(audio, bytes):
+        return _decode(io.BytesIO(audio), name)
+    if isinstance(audio, str | os.PathLike):
+        try:
+            with Path(audio).expanduser().open("rb") as file:
+                return _decode(file, os.fspath(audio))
+        except OSError as problem:
+            raise ValueError(f"Cannot read {os.fspath(audio)}: {problem.strerror}.") from None
+    if not hasattr(audio, "read"):
+        raise ValueError(
+            f"Audio must be a path, bytes or a Sound; this is a {type(audio).__name__}. "
+            "For an array, use from_samples(samples, rate)."
+        )
+    return _decode(audio, name)
+
+
+def from_samples(samples: ArrayLike, rate: int, name: str = "The recording") -> Sound:
+    """A Sound from (n,) or (n, channels) samples, taken `rate` times a second."""
+    channels = checks.numbers(samples, name)
+    _check_size(len(np.atleast_1d(channels)), checks.count(rate, "rate"), name)
+    channels = checks.points(channels, name)
+    channels = channels - channels.mean(axis=0)
+    # A channel that is wired in reverse would cancel the others in a plain average.
+    signs = np.where(channels[:, 0] @ channels < 0, -1, 1)
+    mono = channels @ (signs / len(signs))
+    return Sound(mono if rate == RATE else soxr.resample(mono, rate, RATE), name)
+
+
+def joined(parts: Iterable[Audio], pause: float = 0.0) -> Sound:
+    """The recordings one after another, with `pause` seconds of silence between them."""
+    gap = np.zeros(round(pause * RATE))
+    pieces = [piece for part in parts for piece in (gap, read_audio(part).samples)]
+    return from_samples(np.concatenate(pieces[1:]), RATE)
+
+
+def with_noise(audio: Audio, decibels: float, seed: Seed = 0) -> Sound:
+    """The recording in white noise that is `decibels` weaker, and lasts 0.5 s longer each way."""
+    sound = read_audio(audio)
+    samples = np.pad(sound.samples, RATE // 2)
+    spread = sound.samples.std() * 10 ** (-decibels / 20)
+    return Sound(samples + checks.generator(seed).normal(0, spread, len(samples)), sound.name)
+
+
+def _decode(file: BinaryIO, name: str) -> Sound:
+    try:
+        with soundfile.SoundFile(file) as sound:
+            rate, blocks = sound.samplerate, [sound.read(_BLOCK)]
+            while len(blocks[-1]) == _BLOCK and len(blocks) * _BLOCK <= LONGEST_SECONDS * rate:
+                blocks.append(sound.read(_BLOCK))  # a streamed file's header may omit its length
+    except soundfile.LibsndfileError as problem:
+        raise ValueError(
+            f"{name} is not a sound file that can be read ({problem.error_string.rstrip('.')}). "
+            "Use WAV, FLAC, Ogg or MP3."
+        ) from None
+    return from_samples(np.concatenate(blocks), rate, name)
+
+
+def _check_size(n: int, rate: int, name: str) -> None:
+    if rate < RATE:
+        raise ValueError(f"{name} has {rate:,} samples a second; at least {RATE:,} are needed.")
+    if n < SHORTEST_SECONDS * rate:
+        raise ValueError(
+            f"{name} is too short to hold a word: it lasts {1000 * n / rate:.0f} ms, and at least "
+            f"{1000 * SHORTEST_SECONDS:.0f} ms are needed."
+        )
+    if n > LONGEST_SECONDS * rate:
+        raise ValueError(f"{name} is too long: the limit is {LONGEST_SECONDS} seconds.")

@@ -1,0 +1,116 @@
+"""Find the speech in a recording, and free it from the volume and the noise of the room."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..inference.arrays import Flags, Floats
+from .audio import Sound
+from .features import around, describe, mel_filters, spectrogram
+
+# Levels are ratios of power, and lengths are in frames of 10 ms.
+FLOOR = 10**-4.5  # this far below the nearest vowel, all sounds are alike
+AUDIBLE = 10**-3.8
+NEARBY = 30
+PAUSE = 25  # a shorter gap may lie inside a word
+MARGIN = 5
+SHORTEST = 6
+OVER_NOISE = 2.5
+SUBTRACT = 1.5
+RESIDUE = 0.1
+
+_NOISE_LENGTH = 25
+_STEADY = 3.0
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """A spectrogram, with what has been found out about it.
+
+    `noise` is the spectrum of the background, `volume[t]` the level of the loudest sound near
+    frame t, and `spoken[t]` whether that frame stands out as speech.
+    """
+
+    power: Floats
+    noise: Floats
+    volume: Floats
+    spoken: Flags
+
+    @classmethod
+    def of(cls, power: Floats) -> Self:
+        level = _level(power)
+        peak = level.max()
+        noise = _background(power, level)
+        hiss = (noise @ mel_filters()).mean()
+        least = np.clip(100 * hiss, 1e-3 * peak, peak)  # or pauses would be turned up to speech
+        volume = np.maximum(around(level, NEARBY).max(axis=1), least)
+        audible = level > np.maximum(OVER_NOISE * hiss, AUDIBLE * volume)
+        spoken = np.zeros(len(level), dtype=bool)
+        for part in _stretches(audible):
+            if audible[part].sum() >= SHORTEST and level[part].max() >= least / 10:
+                spoken[part] = audible[part]
+        return cls(power, noise, volume, spoken)
+
+    def log_bands(self, warp: float = 1.0) -> Floats:
+        """The log of each mel band's power, less the noise, relative to the volume."""
+        bands, noise = self.power @ mel_filters(warp), self.noise @ mel_filters(warp)
+        clean = np.maximum(bands - SUBTRACT * noise, RESIDUE * bands)
+        return np.log(clean / self.volume[:, None] + FLOOR)
+
+    def features(self, warp: float = 1.0) -> Floats:
+        return describe(self.log_bands(warp), self.spoken)
+
+    def phrases(self) -> list[slice]:
+        """The stretches of speech between pauses, each with a little silence on both sides."""
+        n = len(self.spoken)
+        parts = _stretches(self.spoken)
+        return [slice(max(0, p.start - MARGIN), min(n, p.stop + MARGIN)) for p in parts]
+
+    def main_phrase(self) -> slice:
+        """The phrase with the most sound in it. A knock may be louder, but it does not last."""
+        return max(self.phrases(), key=lambda part: (_level(self.power[part]) ** 0.25).sum())
+
+    def take(self, frames: slice) -> Self:
+        return type(self)(self.power[frames], self.noise, self.volume[frames], self.spoken[frames])
+
+
+def listen(sound: Sound) -> Utterance:
+    """The utterance in this sound, or a ValueError if there is none."""
+    power = spectrogram(sound.samples / (np.abs(sound.samples).max() or 1))
+    level = _level(power)
+    if not np.ptp(sound.samples):
+        raise ValueError(f"{sound.name} is completely silent. Is the microphone muted?")
+    if level.max() > _STEADY * level.min() and (utterance := Utterance.of(power)).spoken.any():
+        return utterance
+    raise ValueError(
+        f"{sound.name} holds no speech, only a steady noise or a click. "
+        "Speak up, or come closer to the microphone."
+    )
+
+
+def _level(power: Floats) -> Floats:
+    """The power of each frame. The median of five neighbors passes over clicks."""
+    return np.sort(around((power @ mel_filters()).mean(axis=1), 2), axis=1)[:, 2]
+
+
+def _background(power: Floats, level: Floats) -> Floats:
+    """The spectrum of the quietest steady quarter second. A tightly cut word has none."""
+    heard = level[level > 1e-9 * level.max()]  # a recorder may begin with exact zeros
+    if len(heard) > _NOISE_LENGTH:
+        windows = sliding_window_view(level, _NOISE_LENGTH)
+        low, high = windows.min(axis=1), windows.max(axis=1)
+        quiet = (low >= heard.min()) & (low <= np.sort(heard)[len(heard) // 12])
+        steady = quiet & (high < _STEADY * low) & (high < level.max() / _STEADY)
+        if steady.any():
+            top = high[steady].min()
+            return power[(level < 1.5 * top) & (level > top / _STEADY)].mean(axis=0)
+    return np.zeros(power.shape[1])
+
+
+def _stretches(flags: Flags) -> list[slice]:
+    """The runs of flagged frames, joined across gaps that are shorter than a pause."""
+    frames = np.flatnonzero(flags)
+    runs = np.split(frames, np.flatnonzero(np.diff(frames) > PAUSE) + 1)
+    return [slice(int(run[0]), int(run[-1]) + 1) for run in runs if len(run)]
