@@ -10,7 +10,6 @@ from ..inference import checks
 from ..inference.arrays import Floats, Ints, Seed, one_hot
 from ..inference.baum_welch import ChainProblem
 from ..inference.em import Expectation, Run, climb
-from ..inference.families.covariance import CovarianceRule
 from ..inference.families.family import Family
 from ..inference.families.gaussian import Gaussian
 from ..inference.families.mixtures import Mixtures
@@ -19,9 +18,9 @@ from ..inference.kmeans import kmeans
 from ..inference.mixture import Mixture, MixtureProblem, m_step
 from .audio import Audio, read_audio
 from .chains import left_to_right, must_finish
-from .features import CEPSTRA
+from .features import BANDS, CEPSTRA, describe
 from .recognizer import MOST_STATES, Recognizer
-from .utterance import Utterance, listen
+from .utterance import FLOOR, Utterance, listen
 from .variation import elsewhere, random_warp
 
 STATES, COMPONENTS, ITERATIONS = 16, 4, 4
@@ -30,7 +29,7 @@ VARIANCE_FLOOR = 0.3  # as a share of each feature's variance over all speech
 LIFT = 0.5
 STAYS = (0.3, 0.95)
 
-_MOST_SILENT_FRAMES = 5000
+_MOST_SAMPLED = 1000  # examples are enough to learn what all words share
 
 
 @dataclass(frozen=True)
@@ -87,14 +86,16 @@ def shared_parts(
 ) -> tuple[Gaussian, Mixture]:
     """Gaussians that will keep to the variance floor when they are fitted; the silence model."""
     every = [example for word in examples for example in word]
-    sample = every[:: len(every) // 1000 + 1]
+    sample = [every[i] for i in rng.permutation(len(every))[:_MOST_SAMPLED]]
     frames, guess = np.vstack([e.features for e in sample]), np.hstack([e.guess for e in sample])
     silent = (guess == 0) | (guess > states)
     variances = frames[~silent].var(axis=0)
     variances *= np.resize((np.arange(CEPSTRA) + 1) / 4, len(variances)) ** LIFT
     blank = Gaussian(np.zeros((components, len(variances))), [variances] * components)
-    blank._rule = CovarianceRule("diagonal", VARIANCE_FLOOR * variances)
-    quiet = rng.permutation(frames[silent])[:_MOST_SILENT_FRAMES]
+    blank = blank.prepared_for(frames[:100], "diagonal")
+    blank._rule.floor = VARIANCE_FLOOR * variances  # far higher than a fit to a table would want
+    hush = describe(np.full((1, BANDS), np.log(FLOOR)), spoken=np.array([False]))
+    quiet = np.vstack([frames[silent], hush])
     run = climb(MixtureProblem(blank, quiet), Run([_clustered(quiet, blank, rng)]), ITERATIONS, 0)
     return blank, run.models[-1]
 
