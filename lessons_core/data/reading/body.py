@@ -31,7 +31,7 @@ class Body:
         self.width = max(self.used, *map(len, sample))
         self.last_numeric = max([0, *(j for j in table.numeric if j < self.used)])
         self.line_count = 1 + sum(
-            np.count_nonzero(self.codes[at : min(at + _BLOCK, len(content) - 1)] == ord("\n"))
+            int(np.count_nonzero(self.codes[at : min(at + _BLOCK, len(content) - 1)] == ord("\n")))
             for at in range(0, len(content), _BLOCK)
         )
         check_shape(self.line_count, self.width)
@@ -131,10 +131,11 @@ class Body:
         for j in range(self.used, self.width):
             suspects |= body[j].notna()
         rows = np.flatnonzero(suspects)
+        if self.line_count != len(body):  # line breaks in cells, or a stray quotation mark
+            blank = self._check_all_rows()
+            return blank if self.used > 1 else rows
         if not len(rows):
             return rows
-        if self.line_count != len(body):  # some cells hold line breaks
-            return self._check_all_rows()
         starts = np.append(0, np.flatnonzero(self.codes == ord("\n")) + 1)
         ends = np.append(starts[1:], len(self.content))
         spans = zip(starts[rows].tolist(), ends[rows].tolist(), strict=True)
@@ -145,7 +146,8 @@ class Body:
     def _check_all_rows(self) -> np.ndarray:
         """Returns the blank ones."""
         blank, line = [], 0
-        for row in split(io.TextIOWrapper(io.BytesIO(self.content), "utf-8"), self.separator):
+        lines = io.TextIOWrapper(io.BytesIO(self.content), "utf-8")
+        for row in split(lines, self.separator, strict=True):
             blank.append(self._is_blank(row, line))
             line += 1 + "".join(row).count("\n")
         return np.flatnonzero(blank)

@@ -12,6 +12,7 @@ MISSING = frozenset(
     for word in [
         *["", "-", "--", "–", "—", "?", ".", "..", "NaN", "-nan", "NA", "<NA>", "N/A", "n.a."],
         *["null", "none", "missing", "#N/A", "#NV", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!"],
+        *["#NAME?", "#NULL!"],
     ]
     for spelling in (word, word.lower(), word.upper(), word.capitalize())
 )

@@ -66,9 +66,10 @@ def outline(head: Sequence[Row], header: int | None, spaced: bool = False) -> Ou
     else:  # sparse rows just above the first full one are data too
         table.first = start
         for i in reversed(above):
-            if table.texts(head[i]) or not table.is_wide(head[i]) or _is_remark(head[i]):
+            row = head[i]
+            if table.texts(row) or _is_remark(row) or len(row) != len(head[start]):
                 break
-            if spaced and len(head[i]) != len(head[start]):
+            if not (table.is_wide(row) or (table.numbers(row) and i == table.first - 1)):
                 break
             table.first = i
     if titles := [i for i in above if i < (header - 1 if header else table.first)]:
@@ -96,7 +97,7 @@ def _is_footer(table: Outline, row: Row, before: Sequence[Row]) -> bool:
     if _SUMMARY.fullmatch(label):  # unless it is a category, or a name in a row full of other text
         repeated = any(label in other for other in before)
         return not repeated and sum(map(is_text, row)) == 1
-    if not is_text(label):
+    if not is_text(label) or (len(label) < 12 and _SPOILED_NUMBER.match(label)):
         return False
     model = next((other for other in reversed(before) if table.is_data(other)), row)
     if len(row) == len(model) and table.is_data(row):
@@ -133,29 +134,28 @@ def _first_data(table: Outline, head: Sequence[Row], spaced: bool) -> int:
     if not found:  # a table of text: its first full row is all there is to go by
         wide = (i for i, row in enumerate(head) if table.is_wide(row) and not _is_remark(row))
         return next(wide, 0)
-    # Settings such as "Samples, 120" above the real header pass for data.
-    usual = len(head[found[len(found) // 2]])
-    for i in range(found[0] + 1, min(found[-1], 30)):
-        heading = table.texts(head[i]) == len(table.numeric) and table.is_wide(head[i])
-        if (
-            heading
-            and table.width > 1
-            and not any(table.texts(row) for row in head[: found[0]][-1:])
-        ):
-            earlier = [head[j] for j in found if j < i]
-            if all(_filled(row) == 2 and is_text(row[0]) for row in earlier) and (
-                not any(head[i - 1]) or table.width > 2
-            ):
-                return next(j for j in found if j > i)
-    same = (i for i in found if len(head[i]) == usual or not (spaced and is_text(head[i][0])))
-    return next((i for i in same if len(head[i]) == usual or not _is_remark(head[i])), found[0])
+    # Settings such as "Samples, 120" pass for data, until a header turns up below them.
+    headed = any(map(table.texts, head[: found[0]][-1:]))
+    for i in range(found[0], 0 if headed else min(found[-1], 30)):
+        row = head[i]
+        if i in found and not (_filled(row) == 2 and is_text(row[0])):
+            break
+        is_heading = table.texts(row) == len(table.numeric) and table.is_wide(row)
+        if is_heading and (table.width > 2 or not any(head[i - 1])):
+            return next(j for j in found if j > i)
+    length = len(head[found[len(found) // 2]])
+    return next(
+        i
+        for i in found
+        if len(head[i]) == length or not (_is_remark(head[i]) or (spaced and is_text(head[i][0])))
+    )
 
 
 def _find_header(
     table: Outline, head: Sequence[Row], above: list[int], start: int, spaced: bool
 ) -> int:
     """The number of the row that names the columns, counting from 1, or 0."""
-    if not table.numeric:
+    if not table.numeric:  # in a table of text, names are what doesn't come up again
         repeats = all(
             any(cell in row[j : j + 1] for row in head[start + 1 :])
             for j, cell in enumerate(head[start])
@@ -164,29 +164,36 @@ def _find_header(
     rows = [i for i in above if _could_name(table, head[i], len(head[start]), spaced)]
     if not rows:
         return start + 1 if _numbers_are_names(table, head, start) else 0
-    wordy = [i for i in rows if table.texts(head[i]) > len(table.numbers(head[i]))]
-    if not wordy:  # as in "wavelength, 400, 410", or a first row with a slip in it
-        numbers = table.numbers(head[rows[0]])
-        if _counts_up(numbers) or not any(map(is_number, head[rows[0]][:1])):
-            return rows[0] + 1
-        raise _header_or_data(head, rows[0])
-    last = wordy[-1]
-    if len(wordy) == 1 or wordy[-2] != above[above.index(last) - 1]:
-        return last + 1
-    previous = wordy[-2]
-    upper, lower = head[previous], head[last]
-    if _is_remark(upper) or _filled(upper) < _filled(lower):
-        return last + 1
+    if wordy := [i for i in rows if table.texts(head[i]) > len(table.numbers(head[i]))]:
+        return _among_rows_of_text(table, head, wordy) + 1
+    first = head[rows[0]]  # as in "wavelength, 400, 410", or values with a slip among them
+    if is_text(first[0]) and not _SPOILED_NUMBER.search(first[0]):
+        return rows[0] + 1
+    if _counts_up(table.numbers(first)):
+        return rows[0] + 1
+    raise _header_or_data(head, rows[0])
+
+
+def _among_rows_of_text(table: Outline, head: Sequence[Row], rows: list[int]) -> int:
+    """The header may have titles above it, and units or unusable values below it."""
+    last = top = rows[-1]
+    lower = head[last]
+    while top - 1 in rows and not _is_remark(head[top - 1]):
+        if _filled(head[top - 1]) < _filled(lower):
+            break
+        top -= 1
+    if top == last:
+        return last
     if _is_units(table, lower) and len("".join(lower)) > 1:  # one letter is rather a name
-        return previous + 1
-    if table.texts(lower) > 1 or last - previous > 1:
-        return last + 1
+        return last - 1
     if table.width == 1 and not _SPOILED_NUMBER.search("".join(lower)):
-        return last + 1
+        return last
+    if table.texts(lower) > 1 and top == last - 1:
+        return last
     raise Ambiguous(
-        "Two rows could be the one that names the columns.",
+        "More than one row could be the one that names the columns.",
         "header",
-        {f"row {i + 1}, {_shown(head[i])}": i + 1 for i in (previous, last)},
+        {f"row {i + 1}, {_shown(head[i])}": i + 1 for i in (top, last)},
     )
 
 
@@ -213,7 +220,7 @@ def _numbers_are_names(table: Outline, head: Sequence[Row], start: int) -> bool:
     """Whether a first row such as 0, 1, 2 or 2019, 2020 names the columns."""
     row, rest = head[start], [row for row in head[start + 1 :] if any(row)]
     numbers, others = table.numbers(row), [table.numbers(row) for row in rest]
-    if not rest or not _counts_up(numbers) or _counts_up(others[0]):
+    if not rest or not _counts_up(numbers) or (len(numbers) > 2 and _counts_up(others[0])):
         return False
     if not row[0] and all(other[0] for other in rest):  # the blank corner above an index
         return True

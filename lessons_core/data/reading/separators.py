@@ -20,14 +20,14 @@ _WHOLE_AND_PART = re.compile(r"[-+−]?\d[\d.]*(?:,(\d+(?:[eE][-+]?\d+)?))?")
 _THOUSANDS = re.compile(r"-?\d{1,3}(,\d{3})*(\.\d+)?")
 
 
-def split(lines: Iterable[str], separator: str) -> Iterator[Row]:
+def split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[Row]:
     if separator == SPACES:
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     try:
-        yield from csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    except csv.Error:
+        yield from csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    except csv.Error as problem:
         raise ValueError(
-            'It has a cell of over 131,072 characters. Is a closing quotation mark (") missing?'
+            f'A quotation mark (") is out of place, or a cell is too long ({problem}).'
         ) from None
 
 
@@ -56,6 +56,7 @@ def _score(lines: list[str], separator: str) -> float:
         rows = [row for row in islice(split(lines, separator), HEAD_ROWS) if "".join(row).strip()]
     except ValueError:
         return 0
+    wordy = {len(row) for row in rows[:20] if all(map(is_text, stripped([row[:20]])[0]))}
     numbered = [row for row in rows if any(character.isdigit() for character in "".join(row))]
     rows = numbered if 2 * len(numbered) > len(rows) > 3 else rows
     rows = rows[len(rows) // 3 :]  # past most titles
@@ -68,7 +69,7 @@ def _score(lines: list[str], separator: str) -> float:
     numbers = sum(map(is_number, cells)) / max(1, sum(cell not in MISSING for cell in cells))
     if separator == SPACES and (not numbers or (numbers <= 0.5 and count < 0.8 * len(rows))):
         return 0
-    return count / len(rows) + numbers
+    return count / len(rows) + numbers + 0.5 * (width in wordy)  # a header that fits
 
 
 def _title_and_body(lines: list[str]) -> tuple[str, list[str]]:
