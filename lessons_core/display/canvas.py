@@ -28,6 +28,7 @@ from .lettering import write, write_artist
 _PAD = 7  # pixels between an axis and its labels
 _PIXELS_PER_TICK = {"x": 130, "y": 65}
 _KEPT_LEGENDS = 4
+_LOOKS = ("color", "facecolor", "marker", "markersize")
 # All canvases share the pixels, and JupyterLab runs widget callbacks beside running cells.
 _painting = Lock()
 
@@ -36,7 +37,7 @@ class Canvas:
     def __init__(self) -> None:
         self._layout: Layout | None = None
         self._panels: list[Axes] = []
-        self._legends: dict[tuple[str, ...], Any] = {}
+        self._legends: dict[object, Any] = {}
 
     def paint(self, draw: Callable[..., object], layout: Layout) -> bytes:
         """One frame, as a JPEG: at this quality it is as sharp as a PNG, in a sixth of the time."""
@@ -58,21 +59,27 @@ class Canvas:
             return encoded.getvalue()
 
     def _paint_legend(self, renderer: RendererAgg, layout: Layout) -> None:
-        labels = tuple(legend_entries(self._panels))
-        if labels in self._legends:
-            renderer.restore_region(self._legends[labels])
-        elif labels:
+        entries = tuple((label, _look(h)) for label, h in legend_entries(self._panels).items())
+        if entries in self._legends:
+            renderer.restore_region(self._legends[entries])
+        elif entries:
             if len(self._legends) == _KEPT_LEGENDS:
                 del self._legends[next(iter(self._legends))]
             layout.make_legend(self._panels).draw(renderer)
             bottom = renderer.height - layout.legend_height * DOTS_PER_INCH
             strip = Bbox.from_extents(0, bottom, renderer.width, renderer.height)
-            self._legends[labels] = renderer.copy_from_bbox(strip)
+            self._legends[entries] = renderer.copy_from_bbox(strip)
 
 
 @lru_cache(maxsize=2)
 def _renderer(width: int, height: int) -> RendererAgg:
     return RendererAgg(width, height, DOTS_PER_INCH)
+
+
+def _look(handle: object) -> str:
+    """What a legend copies from an artist, so that a kept legend is used only while it is true."""
+    getters = (getattr(handle, f"get_{name}", None) for name in _LOOKS)
+    return str([np.ravel(getter())[:4].tolist() for getter in getters if getter])
 
 
 def _contents(panel: Axes) -> list[Artist]:

@@ -67,6 +67,6 @@ def _bitmap(words: str, size: float, color: str, bold: bool, turned: bool) -> np
 
 @lru_cache
 def _font(size: float, bold: bool) -> ImageFont.FreeTypeFont:
-    path = findfont(FontProperties("DejaVu Sans", weight="bold" if bold else "normal"))
+    path = findfont(FontProperties(family="DejaVu Sans", weight="bold" if bold else "normal"))
     pixels = size * DOTS_PER_INCH / 72
     return ImageFont.truetype(str(path), pixels, layout_engine=ImageFont.Layout.BASIC)

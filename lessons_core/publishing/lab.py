@@ -17,11 +17,11 @@ def run_lab(folder: Path, port: int, open_browser: bool) -> None:
         f"--ServerApp.tornado_settings={TORNADO_SETTINGS}",
         # Run All opens a thousand widgets at once, and the limit would drop some of them.
         "--ZMQChannelsWebsocketConnection.limit_rate=False",
-        # These three would each ask an outside host for something.
-        "--LabApp.news_url=None",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-        "--LabApp.extension_manager=readonly",
+        "--LabApp.extension_manager=readonly",  # the usual one asks PyPI
     ]
+    # JupyterLab's offer of news can be turned off in a file alone.
+    folders = [*filter(None, [os.environ.get("JUPYTER_CONFIG_PATH")]), str(Path(__file__).parent)]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(folders)
     if "JUPYTERHUB_SERVICE_URL" in os.environ:
         from jupyterhub.singleuser import main
     else:

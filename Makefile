@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+# nbval needs a notebook's cells to stay on one worker.
+PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadscope
+BENCHMARKS ?= speed optimum scale speech tables grading explorers opening readers
+PIN := uv pip compile --quiet --universal --python-version 3.11 --fork-strategy fewest \
+	--no-annotate --custom-compile-command "make pins" pyproject.toml
+
+.PHONY: lab dashboard test test-slow check bench pins
+
+lab: .venv/runs
+	$(BIN)/lessons lab $(ARGS)
+
+dashboard: .venv/runs
+	$(BIN)/lessons serve $(ARGS)
+
+test: .venv/tests
+	$(BIN)/python -m lessons_core.publishing.warming
+	$(PYTEST) -m "not slow" --nbval-lax --nbval-current-env $(ARGS)
+
+test-slow: .venv/tests
+	$(PYTEST) -m slow $(ARGS)
+
+check: .venv/tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: .venv/tests
+	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit 1; done
+
+pins:
+	$(PIN) -o requirements.txt
+	$(PIN) --extra test -c requirements.txt -o tests/requirements.txt
+
+.venv/pyvenv.cfg:
+	@$(PYTHON) -c "import sys; sys.exit('The course needs Python 3.11 or newer. Name one: make PYTHON=python3.12' if sys.version_info < (3, 11) else 0)"
+	$(PYTHON) -m venv .venv
+
+.venv/runs: pyproject.toml requirements.txt | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --no-compile -r requirements.txt -e .
+	touch $@
+
+.venv/tests: pyproject.toml tests/requirements.txt | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --no-compile -r tests/requirements.txt -e .
+	touch $@ .venv/runs
