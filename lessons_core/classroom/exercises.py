@@ -1,0 +1,123 @@
+"""What an exercise is. The self-check, the grader and the exports all read this one definition."""
+
+import inspect
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .runner.calls import attempt
+from .runner.plain import pack, plain, unpack
+
+Function = Callable[..., Any]
+CaseMaker = Callable[[np.random.Generator, int], tuple[Any, ...]]
+
+# In rising order, so that the first failure is the smallest.
+SIZES = (1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 8, 8, 12, 12, 20, 20, 40, 40)
+EDGE_SIZES = (2, 3, 6)
+PROSE, PROSE_POINTS = "open_question", 3
+
+
+@dataclass(frozen=True)
+class Case:
+    arguments: list[Any]  # packed
+    expected: Any
+    mistaken: list[tuple[str, Any]]  # each classic mistake, and the answer that it gives here
+    edge: str = ""  # what a failure here means, if the ordinary cases pass
+
+
+@dataclass(frozen=True)
+class Trial:
+    """All that it takes to judge one function, without the solution itself."""
+
+    name: str
+    points: float
+    parameters: list[str]
+    cases: list[Case]
+    measure: Function | None = None
+    # Examples in a handout cannot carry the measure that tells which other answers are right.
+    conclusive: bool = True
+
+
+@dataclass(frozen=True)
+class Exercise:
+    solution: Function
+    assignment: int
+    points: float
+    cases: CaseMaker
+    measure: Function | None = None
+    mistakes: Mapping[str, Function | Sequence[Function]] = field(default_factory=dict)
+    edges: Mapping[str, CaseMaker] = field(default_factory=dict)
+    hints: Sequence[str] = ()
+    practice: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.solution.__name__
+
+    @property
+    def parameters(self) -> list[str]:
+        return list(inspect.signature(self.solution).parameters)
+
+    @property
+    def summary(self) -> str:
+        return (inspect.getdoc(self.solution) or "").partition("\n")[0]
+
+    @property
+    def signature(self) -> str:
+        """The first two lines of the student's stub."""
+        return f'def {self.name}({", ".join(self.parameters)}):\n    """{self.summary}"""'
+
+    def trial(self, seed: int | None = None, sizes: Sequence[int] = SIZES) -> Trial:
+        """Cases for a grader's seed. With no seed, the ones that students practice on."""
+        stream = [zlib.crc32(self.name.encode()), *([] if seed is None else [1, seed])]
+        rng = np.random.default_rng(stream)
+        cases = [self._case(self.cases(rng, size)) for size in sizes]
+        for edge, make in self.edges.items():
+            cases += [self._case(make(rng, size), edge) for size in EDGE_SIZES]
+        return Trial(self.name, self.points, self.parameters, cases, self.measure)
+
+    def _case(self, arguments: tuple[Any, ...], edge: str = "") -> Case:
+        if not isinstance(arguments, tuple) or len(arguments) != len(self.parameters):
+            raise ValueError(f"The cases of {self.name} must be tuples of {self.parameters}.")
+        packed = pack(arguments)
+        with np.errstate(divide="ignore"):
+            expected = plain(self.solution(*unpack(packed)))
+        mistaken = []
+        for advice, wrong in {} if edge else self.mistakes.items():
+            for function in wrong if isinstance(wrong, Sequence) else [wrong]:
+                reply = attempt(function, packed)
+                if reply.outcome == "answered":
+                    mistaken.append((advice, reply.value))
+        return Case(packed, expected, mistaken, edge)
+
+
+def exercise(
+    assignment: int, points: float, cases: CaseMaker, **options: Any
+) -> Callable[[Function], Function]:
+    """Mark a function as the solution of an exercise. Its name is the exercise's.
+
+    `cases(rng, size)` returns a tuple of arguments, for sizes from 1 to 40. The options are:
+
+    measure   `measure(answer, *arguments)` is what all right answers share, such as a path's cost.
+              It may raise an error for an answer that makes no sense.
+    mistakes  {"Name: advice": a function, or several, that makes this mistake}
+    edges     {"Name: advice": a maker of hard cases}, tried once the ordinary cases pass
+    hints     text for a handout to fold away
+    practice  whether students are shown the solution
+    """
+
+    def mark(solution: Function) -> Function:
+        vars(solution)["exercise"] = Exercise(solution, assignment, points, cases, **options)
+        return solution
+
+    return mark
+
+
+def exercises_in(variables: Mapping[str, Any]) -> list[Exercise]:
+    """The exercises that a module defines, in order, without those that it only imports."""
+    functions = [each for each in variables.values() if inspect.isfunction(each)]
+    own = [vars(each) for each in functions if each.__module__ == variables["__name__"]]
+    return [each["exercise"] for each in own if "exercise" in each]

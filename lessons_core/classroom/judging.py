@@ -1,0 +1,185 @@
+"""Compare a function's answers with the right ones, and name the mistake."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .exercises import Case, Trial
+from .runner.calls import MOST_TEXT, Reply
+from .runner.plain import plain, unpack
+
+HEADLINES = {
+    "passed": "passed",
+    "to do": "still to do",
+    "wrong": "wrong answer",
+    "differs": "differs from the example",
+    "error": "raised an error",
+    "library": "uses a ready-made solver",
+    "timeout": "ran out of time",
+    "crashed": "crashed",
+}
+Caller = Callable[[list[Any]], Reply]
+
+
+@dataclass
+class Verdict:
+    name: str
+    points: float
+    outcome: str
+    message: str = ""
+    mistake: str = ""  # "Name: advice"
+    given: str = ""
+    expected: str = ""
+    actual: str = ""
+    printed: str = ""
+
+    @property
+    def earned(self) -> float:
+        return self.points if self.outcome == "passed" else 0
+
+    @property
+    def headline(self) -> str:
+        return HEADLINES[self.outcome]
+
+    @property
+    def evidence(self) -> list[tuple[str, str]]:
+        parts = [
+            ("The smallest input that fails", self.given),
+            ("Expected", self.expected),
+            ("Your function returned", self.actual),
+            ("Your function printed", self.printed),
+        ]
+        return [(label, text) for label, text in parts if text]
+
+    def __str__(self) -> str:
+        lines = [f"{self.name}: {self.headline} ({self.earned:g} of {self.points:g})"]
+        lines += [f"  {text}" for text in (self.message, self.mistake) if text]
+        for label, text in self.evidence:
+            rows = text.splitlines()
+            shown = rows if len(rows) <= 30 else [*rows[:20], "...", *rows[-5:]]
+            lines += [f"  {label}:", *(f"    {row}" for row in shown)]
+        return "\n".join(lines)
+
+
+def judge(trial: Trial, call: Caller) -> Verdict:
+    for index, case in enumerate(trial.cases):
+        reply = call(case.arguments)
+        if reply.outcome != "answered" or not _same(trial, case, reply.value, case.expected):
+            return _explain(trial, index, reply, call)
+    return Verdict(trial.name, trial.points, "passed", f"All {len(trial.cases)} cases are right.")
+
+
+def agree(actual: Any, expected: Any) -> bool:
+    """Whether two pieces of plain data have one shape, and equal values but for rounding."""
+    if (wanted := _numbers(expected)) is not None:
+        found = _numbers(actual)
+        if found is None or found.shape not in (wanted.shape, wanted.shape or (1,)):
+            return False
+        exact = wanted.dtype.kind != "f"
+        return np.allclose(found, wanted, rtol=0 if exact else 1e-6, atol=1e-8, equal_nan=True)
+    if type(actual) is not type(expected):
+        return False
+    if isinstance(expected, list):
+        return len(actual) == len(expected) and all(map(agree, actual, expected))
+    if isinstance(expected, dict):
+        same_keys = actual.keys() == expected.keys()
+        return same_keys and all(agree(actual[key], expected[key]) for key in expected)
+    return actual == expected
+
+
+def _numbers(data: Any) -> np.ndarray | None:
+    try:
+        array = np.array(data)
+    except ValueError:  # ragged
+        return None
+    return array if array.dtype.kind in "biuf" else None
+
+
+def _same(trial: Trial, case: Case, answer: Any, other: Any) -> bool:
+    if agree(answer, other):
+        return True
+    if trial.measure is None:
+        return False
+    try:
+        with np.errstate(all="ignore"):
+            measured = [trial.measure(each, *unpack(case.arguments)) for each in (answer, other)]
+    except Exception:  # an answer of the wrong kind can upset a measure in any way
+        return False
+    return agree(*plain(measured))
+
+
+def _explain(trial: Trial, index: int, reply: Reply, call: Caller) -> Verdict:
+    case = trial.cases[index]
+    if reply.outcome in ("to do", "library"):
+        return Verdict(trial.name, trial.points, reply.outcome, reply.value)
+    verdict = Verdict(trial.name, trial.points, reply.outcome, printed=reply.printed)
+    named = zip(trial.parameters, unpack(case.arguments), strict=True)
+    verdict.given = "\n".join(_show(value, f"{name} = ") for name, value in named)
+    verdict.expected = _show_answer(case.expected)
+    if reply.outcome in ("answered", "error"):
+        verdict.mistake = case.edge
+    if reply.outcome != "answered":
+        verdict.message = reply.value
+        return verdict
+    verdict.outcome = "wrong" if trial.conclusive else "differs"
+    verdict.actual = _show_answer(reply.value)[: 10 * MOST_TEXT]
+    verdict.mistake = verdict.mistake or _diagnose(trial, index, reply.value, call)
+    verdict.message = _remark(trial, reply.value, case.expected)
+    return verdict
+
+
+def _diagnose(trial: Trial, index: int, answer: Any, call: Caller) -> str:
+    """The classic mistake that gives this answer, if it also predicts the later ones."""
+    case = trial.cases[index]
+    suspects = _matching(trial, case, answer)
+    for later in trial.cases[index + 1 :]:
+        if not suspects or later.edge:
+            break
+        reply = call(later.arguments)
+        if reply.outcome != "answered":
+            break
+        confirmed = _matching(trial, later, reply.value)
+        suspects = [each for each in suspects if each in confirmed]
+    return suspects[0] if suspects else ""
+
+
+def _matching(trial: Trial, case: Case, answer: Any) -> list[str]:
+    return [advice for advice, wrong in case.mistaken if _same(trial, case, answer, wrong)]
+
+
+def _remark(trial: Trial, actual: Any, expected: Any) -> str:
+    found, wanted = _numbers(actual), _numbers(expected)
+    if actual is None:
+        return "Your function returned None. Is a `return` missing?"
+    if found is not None and wanted is not None and found.shape != wanted.shape:
+        return f"The answer should have shape {wanted.shape}, and yours has shape {found.shape}."
+    if not trial.conclusive:
+        return "This exercise can have several right answers. The grader accepts any of them."
+    return "Any answer as good as the expected one would pass." if trial.measure else ""
+
+
+def _show(value: Any, prefix: str) -> str:
+    """An assignment that can be pasted into a cell."""
+    if isinstance(value, list) and any(isinstance(each, np.ndarray) for each in value):
+        return "\n".join([f"{prefix}[", *(f"{_show(each, '    ')}," for each in value), "]"])
+    if not isinstance(value, np.ndarray):
+        return f"{prefix}{value!r}"
+    prefix += "np.array("
+    digits = {"float_kind": lambda number: repr(float(number)).replace("inf", "np.inf")}
+    text = np.array2string(
+        value,
+        separator=", ",
+        prefix=prefix,
+        threshold=sys.maxsize,
+        formatter=digits,  # type: ignore[arg-type]
+    )
+    return f"{prefix}{text})"
+
+
+def _show_answer(data: Any) -> str:
+    if (array := _numbers(data)) is not None:
+        return np.array2string(array, separator=", ", precision=7, suppress_small=False)
+    return "\n".join(map(_show_answer, data[:50])) if isinstance(data, list) else repr(data)

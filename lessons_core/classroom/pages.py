@@ -1,0 +1,37 @@
+"""Fill in the HTML templates. Every value is escaped, so a student's text stays text."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(f"{template}.html").render(values)
+
+
+def number(value: float | None) -> str:
+    return "" if value is None else f"{round(value, 4):g}"
+
+
+def _python(source: str) -> Markup:
+    from pygments import highlight
+    from pygments.formatters import HtmlFormatter
+    from pygments.lexers import PythonLexer
+
+    formatter = HtmlFormatter(noclasses=True, nowrap=True, style="xcode")
+    return Markup(highlight(source, PythonLexer(), formatter))
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(number=number, python=_python)
+    return templates

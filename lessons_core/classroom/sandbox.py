@@ -1,0 +1,117 @@
+"""The command that starts a student's process, inside bubblewrap or bare."""
+
+import os
+import shutil
+import site
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+from .runner.calls import SOLVERS
+
+_HERE = Path(__file__).parent
+_START = """
+import sys
+sys.path.insert(0, sys.argv[1])
+from runner.worker import main
+del sys.path[0]
+main()
+"""
+_STEADY = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "MPLBACKEND": "agg",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+}
+_SCRATCH_BYTES = 64_000_000
+WAYS_OUT = (
+    "On Linux, install bubblewrap (sudo apt install bubblewrap) and allow it user namespaces. "
+    "On a Mac or on Windows, grade the zip on a Linux machine. If you trust every submission with "
+    "your files and your network, pass --no-sandbox."
+)
+
+
+@dataclass(frozen=True)
+class Launcher:
+    command: list[str]
+    environment: dict[str, str]
+    sandboxed: bool
+
+
+def bare() -> Launcher:
+    return Launcher([sys.executable, "-P", "-c", _START, str(_HERE)], os.environ | _STEADY, False)
+
+
+def sandboxed(private: Iterable[Path] = ()) -> Launcher:
+    """A world of Python and its libraries, read-only, and one small folder to write in.
+
+    Only the `bin` and `lib` folders of an installation are shown, so a checkout that holds the
+    virtual environment stays out of sight. `private` paths are covered even if they lie in those.
+    """
+    bwrap = shutil.which("bwrap")
+    if bwrap is None:
+        raise ValueError(f"Student code needs a sandbox, and bwrap was not found. {WAYS_OUT}")
+    _compile_favorites()
+    shown = _shown()
+    command = [bwrap, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+    command += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
+    for path in shown:
+        command += ["--ro-bind", str(path), str(path)]
+    for path in _covered(shown, [*private, _HERE.parent, *_solver_folders()]):
+        if path.is_dir():
+            command += ["--tmpfs", str(path), "--remount-ro", str(path)]
+        else:
+            command += ["--ro-bind", os.devnull, str(path)]
+    command += ["--ro-bind", str(_HERE / "runner"), "/grader/runner"]
+    command += ["--size", str(_SCRATCH_BYTES), "--tmpfs", "/scratch", "--chdir", "/scratch"]
+    command += ["--remount-ro", "/", sys.executable, "-P", "-c", _START, "/grader"]
+    places = {"HOME": "/scratch", "TMPDIR": "/scratch", "PYTHONUSERBASE": site.getuserbase()}
+    libraries = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
+    return Launcher(command, _STEADY | places | libraries, True)
+
+
+def _shown() -> list[Path]:
+    prefixes = {Path(each) for each in ("/", "/usr", sys.prefix, sys.base_prefix)}
+    prefixes |= {each.resolve() for each in prefixes}
+    paths = {prefix / part for prefix in prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")}
+    paths |= {Path("/etc/ld.so.cache"), Path("/etc/alternatives"), *_site_folders()}
+    # The interpreter can be a chain of links, each through a folder of its own.
+    link = Path(sys.executable)
+    while link.is_symlink():
+        link = Path(os.path.normpath(link.parent / link.readlink()))
+        paths |= {link.parent, link.parent.parent / "lib"}
+    present = sorted(each for each in paths if each.exists())
+    return [each for each in present if not any(above in present for above in each.parents)]
+
+
+def _site_folders() -> list[Path]:
+    own = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+    return [Path(each) for each in [*site.getsitepackages([sys.prefix, sys.base_prefix]), *own]]
+
+
+def _solver_folders() -> list[Path]:
+    return [folder / name for folder in _site_folders() for name in SOLVERS]
+
+
+def _covered(shown: list[Path], hidden: list[Path]) -> list[Path]:
+    """Every name under which a hidden path would be seen: /lib is often /usr/lib again."""
+    names = {
+        root / path.resolve().relative_to(root.resolve())
+        for path in hidden
+        for root in shown
+        if path.exists() and path.resolve().is_relative_to(root.resolve())
+    }
+    return sorted(each for each in names if names.isdisjoint(each.parents))
+
+
+def _compile_favorites() -> None:
+    """The sandbox cannot save bytecode, so each student would wait for these to be compiled."""
+    for name in ("scipy.special", "scipy.stats", "scipy.spatial", "IPython", "matplotlib.pyplot"):
+        spec = find_spec(name)
+        if spec and spec.cached and not Path(spec.cached).exists():
+            import_module(name)

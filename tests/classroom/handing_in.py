@@ -1,0 +1,62 @@
+"""Make submissions, and run the commands on them."""
+
+import csv
+import json
+import shutil
+
+import click
+import pytest
+from click.testing import CliRunner
+
+from lessons_core.classroom import course
+from lessons_core.classroom.commands import COMMANDS
+from lessons_core.classroom.nbgrader_export import standalone
+from lessons_core.classroom.notebook import original
+
+
+def needs_sandbox(test):
+    skip = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
+    return pytest.mark.sandbox(skip(test))
+
+
+def cell(source, kind="code"):
+    extra = {"outputs": [], "execution_count": None} if kind == "code" else {}
+    return {"cell_type": kind, "source": source, "metadata": {}, **extra}
+
+
+def notebook(number=1, extra=(), solved=True, **sources):
+    """An assignment, solved but for `sources`, which are by function name or cell id."""
+    content = json.loads(original(number).read_bytes())
+    answers = {each.name: standalone(each) for each in course.assignment(number) if solved}
+    for each in content["cells"]:
+        each["source"] = (answers | sources).get(each["id"].removesuffix("-code"), each["source"])
+    content["cells"] += map(cell, extra)
+    return content
+
+
+def hand_in(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        data = content if isinstance(content, bytes) else json.dumps(content).encode()
+        (folder / name).write_bytes(data)
+    return folder
+
+
+def lessons(*arguments):
+    """Run a command. The ValueError that `lessons` would print is raised."""
+    group = click.Group(commands=COMMANDS)
+    return CliRunner().invoke(group, list(map(str, arguments)), catch_exceptions=False)
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def grades(out):
+    return {row["student"]: row for row in rows(out / "grades.csv")}
+
+
+def grade(tmp_path, files, *options):
+    lessons("grade", hand_in(tmp_path / "in", files), "--out", tmp_path / "out", *options)
+    return grades(tmp_path / "out")
