@@ -24,6 +24,16 @@ def one_hot(labels: Ints, k: int) -> Floats:
     return (np.arange(k)[:, None] == labels).astype(np.float64).T
 
 
+def likeliest(table: Floats) -> Ints:
+    """`table.argmax(axis=1)`, which NumPy is slow to do along a short axis."""
+    peak = table.max(axis=1)
+    labels, searching = np.zeros(len(table), np.int64), np.ones(len(table), bool)
+    for column in table.T[:-1]:
+        searching &= column < peak
+        labels += searching
+    return labels
+
+
 def frozen(values: Floats) -> Floats:
     """Models are checked once, when they are made, so their arrays must not change afterwards."""
     values.flags.writeable = False

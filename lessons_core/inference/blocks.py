@@ -7,6 +7,7 @@ from functools import cache, reduce
 from operator import add
 from typing import Any, TypeVar
 
+import numpy as np
 from numba import config
 
 from .arrays import Ints
@@ -32,8 +33,10 @@ def map_items(job: Callable[[Any], Result], items: Any, work_per_item: int) -> l
     waiting, results = iter(range(len(items))), {}
 
     def work() -> None:
-        for index in waiting:
-            results[index] = job(items[index])
+        with np.errstate():  # which puts the buffer size back afterwards
+            np.setbufsize(_FEWEST_ROWS // 2)  # or NumPy copies a block's columns to join them up
+            for index in waiting:
+                results[index] = job(items[index])
 
     # The caller works too, so a busy pool delays nobody.
     threads = min(_CORES, len(items), len(items) * work_per_item // _WORK_PER_BLOCK)

@@ -99,6 +99,11 @@ class Sequences:
         )
 
 
+def longest(edges: Ints) -> int:
+    """The length of the longest sequence."""
+    return int((edges[1:] - edges[:-1]).max(initial=0))
+
+
 def fill_gaps(observations: ArrayLike, missing: str) -> tuple[ArrayLike, Flags | None]:
     """Put a harmless 0 in each unobserved step, so that checks still name the right row."""
     if checks.option(missing, "missing", ("error", "unobserved")) == "error":

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks
-from .arrays import Floats, Ints, Seed, frozen, log, normalize_logs, one_hot
+from .arrays import Floats, Ints, Seed, frozen, likeliest, log, normalize_logs, one_hot
 from .blocks import map_blocks
 from .em import MAX_ITERATIONS, TOLERANCE, Expectation, Problem, Progress
 from .families.family import Family
@@ -119,7 +119,7 @@ class MixtureProblem(Problem[Mixture]):
 
     def conclude(self, model: Mixture) -> tuple[Ints, float, list[str]]:
         expectation = self.expect(model)
-        return expectation.weights.argmax(axis=1), expectation.log_likelihood, []
+        return likeliest(expectation.weights), expectation.log_likelihood, []
 
 
 def fit_mixture(

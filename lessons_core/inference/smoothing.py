@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from .arrays import Floats, Ints, new_table
 from .blocks import map_blocks, map_sequences
 from .compiled import Indices, Matrix, OutMatrices, OutTable, OutVector, Vector, helper, vectorized
-from .hmm import HMM, Sequences, read_sequences, require_hmm
+from .hmm import HMM, Sequences, longest, read_sequences, require_hmm
 
 FAINT = 1e-100
 
@@ -200,7 +200,7 @@ def smooth(hmm: HMM, sequences: Sequences) -> Posterior:
         np.exp(np.subtract(rows, peaks[:, None], out=likelihoods), out=likelihoods)
 
     def passes(edges: Ints) -> Floats:
-        room = np.empty((2, (edges[1:] - edges[:-1]).max(initial=0) + 1, k))
+        room = np.empty((2, longest(edges) + 1, k))
         model = hmm.initial, hmm.transition
         return _both_passes(edges, *model, table, filtered, evidence, log_scales, room)
 

@@ -85,8 +85,13 @@ def _new_tile(rows: int) -> Floats:
 def _load(points: Table, tile: Floats) -> int:
     """Copy as many of the points as fit, and say how many."""
     size = min(_TILE, len(points))
-    for t in range(size):
-        for a in range(points.shape[1]):
+    fours = points.shape[1] // 4 * 4
+    for a in range(0, fours, 4):
+        rows, columns = tile[a:], points[:, a:]
+        for t in range(size):
+            rows[0, t], rows[1, t], rows[2, t], rows[3, t] = _across(columns, t, 0)
+    for a in range(fours, points.shape[1]):
+        for t in range(size):
             tile[a, t] = points[t, a]
     return size
 

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from .arrays import Floats, Ints, log
 from .blocks import map_sequences
-from .compiled import Indices, Matrix, OutIndices, Table, Vector, compiled, helper
-from .hmm import HMM, Sequences, read_sequences, require_hmm
+from .compiled import Indices, Matrix, OutIndices, OutMatrix, Table, Vector, compiled, helper
+from .hmm import HMM, Sequences, longest, read_sequences, require_hmm
 from .smoothing import smooth
 
 # Costs closer than this are equal, and the lower-numbered state wins. So of several best paths
@@ -52,31 +52,31 @@ def best_move(move_costs: Floats, i: int, to_go: Floats, t: int) -> int:
 
 
 @compiled
-def costs_to_go(move_costs: Matrix, log_likelihoods: Table) -> tuple[Floats, float]:
+def costs_to_go(move_costs: Matrix, log_likelihoods: Table, to_go: OutMatrix) -> float:
     """The Bellman–Ford recursion, from the last step back to the first.
 
-    `to_go[t, i]` is the least cost of steps t onward, given state i at step t, less an amount that
-    is the same for every i. `common` is that amount at step 0.
+    Fills in `to_go[t, i]`: the least cost of steps t onward, given state i at step t, less an
+    amount that is the same for every i. Returns that amount at step 0.
     """
-    n, k = log_likelihoods.shape
-    to_go, common = np.empty((n, k)), 0.0
+    (n, k), common = log_likelihoods.shape, 0.0
     for t in range(n - 1, -1, -1):
         least = np.inf
         for i in range(k):
             ahead = cheapest(move_costs, i, to_go, t + 1) if t < n - 1 else 0.0
-            to_go[t, i] = ahead - log_likelihoods[t, i]
-            least = min(least, to_go[t, i])
+            to_go[t, i] = cost = ahead - log_likelihoods[t, i]
+            least = cost if cost < least else least
         # Setting aside what every path must pay keeps the costs small, and so their ties exact.
         if 100 < abs(least) < np.inf:
             common += least
             for i in range(k):
                 to_go[t, i] -= least
-    return to_go, common
+    return common
 
 
 def solve_backwards(move_costs: Floats, log_likelihoods: Floats) -> tuple[Floats, float, Ints]:
     """For drawing a trellis: V at step 0 (less `common`), `common`, and every node's choice."""
-    to_go, common = costs_to_go(move_costs, log_likelihoods)
+    to_go = np.empty(log_likelihoods.shape)
+    common = costs_to_go(move_costs, log_likelihoods, to_go)
     ahead = to_go[1:, None]
     totals = move_costs + ahead
     choices = np.argmax(totals <= totals.min(axis=2, keepdims=True) + TIE, axis=2)
@@ -85,10 +85,10 @@ def solve_backwards(move_costs: Floats, log_likelihoods: Floats) -> tuple[Floats
 
 @helper
 def shortest_path(
-    start_costs: Floats, move_costs: Floats, log_likelihoods: Floats, path: Ints
+    start_costs: Floats, move_costs: Floats, log_likelihoods: Floats, to_go: Floats, path: Ints
 ) -> float:
     """Write the cheapest path into `path`, and return its cost."""
-    to_go, common = costs_to_go(move_costs, log_likelihoods)
+    common = costs_to_go(move_costs, log_likelihoods, to_go)
     state = best_move(start_costs[None], 0, to_go, 0)  # the start has one row of moves
     path[0] = state
     for t in range(1, len(path)):
@@ -99,12 +99,17 @@ def shortest_path(
 
 @compiled
 def _shortest_paths(
-    start_costs: Vector, move_costs: Matrix, table: Table, edges: Indices, path: OutIndices
+    start_costs: Vector,
+    move_costs: Matrix,
+    table: Table,
+    edges: Indices,
+    to_go: OutMatrix,
+    path: OutIndices,
 ) -> Floats:
     costs = np.empty(len(edges) - 1)
     for s in range(len(costs)):
         steps = slice(edges[s], edges[s + 1])
-        costs[s] = shortest_path(start_costs, move_costs, table[steps], path[steps])
+        costs[s] = shortest_path(start_costs, move_costs, table[steps], to_go, path[steps])
     return costs
 
 
@@ -120,9 +125,12 @@ def best_paths(hmm: HMM, table: Floats, edges: Ints) -> tuple[Ints, Floats]:
     """The best path of each sequence, end to end, and its log-probability (−∞ if there is none)."""
     path = np.empty(len(table), np.int64)
     starts, moves = -log(hmm.initial), -log(hmm.transition)
-    costs = map_sequences(
-        lambda some: _shortest_paths(starts, moves, table, some, path), edges, moves.size + 40
-    )
+
+    def solve(some: Ints) -> Floats:
+        to_go = np.empty((longest(some), len(starts)))
+        return _shortest_paths(starts, moves, table, some, to_go, path)
+
+    costs = map_sequences(solve, edges, moves.size + 40)
     return path, -np.concatenate(costs)
 
 

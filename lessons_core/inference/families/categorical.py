@@ -33,8 +33,9 @@ class Categorical(Family):
     def check(self, observations: ArrayLike) -> Ints:
         symbols = checks.whole_numbers(observations, "observations", "symbol")
         size = self.probabilities.shape[1]
-        rule = f"this model's symbols run from 0 to {size - 1}"
-        checks.require(symbols < size, symbols, "observations", rule)
+        if symbols.max() >= size:
+            rule = f"this model's symbols run from 0 to {size - 1}"
+            checks.require(symbols < size, symbols, "observations", rule)
         return symbols
 
     def table(self, observations: Ints) -> Floats:
