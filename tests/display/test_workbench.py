@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+import threading
 from xml.etree import ElementTree
 
 import numpy as np
@@ -30,11 +31,17 @@ def download(bench, ending):
     pieces = []
     bench.courier.send = lambda _message, buffers: pieces.extend(buffers)
     bench.takeaway.buttons[ending].click()
+    bench.takeaway.status.wait()
     return b"".join(pieces)
 
 
 def labeled(bench):
     return pd.read_csv(io.BytesIO(download(bench, "labeled.csv")))
+
+
+def fit(bench):
+    bench.fit_button.click()
+    bench.status.wait()
 
 
 def fitted(model, table=None, **settings):
@@ -43,7 +50,7 @@ def fitted(model, table=None, **settings):
         upload(bench, table)
     for name, value in settings.items():
         getattr(bench, name.rstrip("_")).value = value
-    bench.fit_button.click()
+    fit(bench)
     return bench
 
 
@@ -83,7 +90,7 @@ def test_a_gap_in_a_series_is_a_step():
     counts = data.earthquakes()["count"].mask(lambda each: each.index.isin([45, 46]))
     bench = workbench("hmm")
     bench.source.receive("q.txt", counts.to_csv(index=False).replace('""', "").encode())
-    bench.fit()
+    fit(bench)
     expected, table = lc.fit_hmm(counts, 2, "poisson", missing="unobserved"), labeled(bench)
     np.testing.assert_array_equal(table["state"], expected.labels)
     smoothed = lc.forward_backward(expected.model, counts, missing="unobserved").smoothed
@@ -147,13 +154,13 @@ def test_text_stays_text():
     bench = workbench("kmeans")
     upload(bench, table, "<i>.csv")
     bench.columns.ticked = bench.columns.ticked[:2]
-    bench.fit()
+    fit(bench)
     found = labeled(bench)
     assert list(found) == ["'=a", "<b>$\\frac$ '", "c", "group", "group 2"]
     assert list(found["group"]) == [f"'{name}" for name in names[:4]] + names[4:]
     assert "<b>$\\frac$ '" in ElementTree.fromstring(download(bench, "figure.svg")).itertext()
     takeaway = bench.takeaway
-    for part in [bench.source.about, takeaway.groups, takeaway.code, takeaway.status]:
+    for part in [bench.source.about, takeaway.groups, takeaway.code, takeaway.status.line]:
         assert not any(tag in part.value for tag in ["<b>", "<img", "<i>"])
 
 
@@ -163,7 +170,7 @@ def test_a_question_is_asked_on_screen():
     bench.source.receive("two.mat", content.getvalue())
     (question,) = bench.source.questions.children
     question.label = "X (90 × 3)"
-    bench.fit()
+    fit(bench)
     assert same_partition(labeled(bench)["group"], GROUPS)
     assert b"lc.read_table('two.mat', matrix='X')" in download(bench, "fit.py")
 
@@ -173,7 +180,7 @@ def test_a_bad_file_loses_nothing_and_a_change_withdraws_the_result():
     bench.source.receive("scan.csv", b"%PDF-1.4")
     bench.label_with("m.npz", b"nonsense")
     assert "PDF" in bench.source.message.value
-    assert "not a model" in bench.status.value
+    assert "not a model" in bench.status.line.value
     assert same_partition(labeled(bench)["group"], GROUPS)
     bench.k.value = 2
     assert download(bench, "labeled.csv") == b""
@@ -191,16 +198,39 @@ def test_a_bad_file_loses_nothing_and_a_change_withdraws_the_result():
     ],
 )
 def test_what_cannot_be_fitted_is_explained(model, table, cause):
-    assert cause in fitted(model, table).status.value
+    assert cause in fitted(model, table).status.line.value
+
+
+@pytest.mark.parametrize("interrupt", ["Stop", "a new setting"])
+def test_a_long_fit_can_be_stopped(interrupt, monkeypatch):
+    running = threading.Event()
+
+    def endless(*_, progress):
+        running.set()
+        while True:
+            progress(1.0)
+
+    bench = workbench("kmeans")
+    with monkeypatch.context() as patch:
+        patch.setattr(lc, "kmeans", endless)
+        bench.fit_button.click()
+        assert running.wait(60)
+        if interrupt == "Stop":
+            bench.status.stop_button.click()
+        else:
+            bench.k.value = 2
+    assert bench.takeaway.result is None
+    fit(bench)
+    assert bench.takeaway.result.k == bench.k.value
 
 
 def test_a_model_must_suit_the_table():
     bench = workbench("kmeans")
     bench.label_with("m.npz", download(fitted("kmeans", BLOBS), "model.npz"))
-    assert "no measurements named a, b, c" in bench.status.value
+    assert "no measurements named a, b, c" in bench.status.line.value
     plain = storage.to_bytes(lc.Mixture([0.5, 0.5], lc.Gaussian([3000, 5000], [1, 1])))
     bench.label_with("plain.npz", plain)
-    assert "a model of 1 column" in bench.status.value
+    assert "a model of 1 column" in bench.status.line.value
     bench.columns.ticked = ["body_mass_g"]
     bench.label_with("plain.npz", plain)
     table = labeled(bench).dropna()

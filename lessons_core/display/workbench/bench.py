@@ -88,16 +88,22 @@ class Workbench(widgets.VBox):
         )
 
     def fit(self) -> None:
-        with self.status.working("Starting…"):
+        table, recipe = self.load(), self.recipe()
+
+        def job() -> None:
             from . import results
 
-            self._show(results.fit(self.load(), self.recipe(), self.status.report))
+            self._show(results.fit(table, recipe, self.status.report))
+
+        self._withdraw("")
+        self.status.start("Starting…", job)
 
     def label_with(self, name: str, content: bytes) -> None:
-        with self.status.working(f"Loading {name}…"):
-            from . import exports, results
+        from . import exports, results
 
-            table, ticked = self.load(), self.recipe().columns
+        table, ticked = self.load(), self.recipe().columns
+        self.status.stop()
+        try:
             model, columns = exports.read_model_file(content, name)
             if absent := [each for each in columns if each not in self.columns.offered]:
                 raise ValueError(
@@ -105,9 +111,13 @@ class Workbench(widgets.VBox):
                     f"has no measurements named {markup.listed(absent)}. Choose the table first."
                 )
             result = results.label_with(model, name, table, columns or ticked)
-            self.columns.ticked = [c for c in self.columns.offered if c in result.recipe.columns]
-            self.model.value = result.recipe.model
-            self._show(result)
+        except ValueError as problem:
+            self.status.say(str(problem), problem=True)
+            return
+        self.columns.ticked = [c for c in self.columns.offered if c in result.recipe.columns]
+        self.model.value = result.recipe.model
+        self._withdraw("")
+        self._show(result)
 
     def _show(self, result: "Result") -> None:
         from . import figures
@@ -116,6 +126,14 @@ class Workbench(widgets.VBox):
             self.screen.transport.rewind()
         self.screen.show(figures.steps(result))
         self.takeaway.offer(result)
+        self.status.say("")
+
+    def _withdraw(self, sentence: str) -> None:
+        """End any work, so that nothing on offer belongs to earlier settings."""
+        self.status.stop()
+        self.status.say("")
+        self.takeaway.withdraw()
+        self.screen.say(sentence)
 
     def _take_table(self, table: Table) -> None:
         from . import measurements
@@ -124,8 +142,8 @@ class Workbench(widgets.VBox):
         self.columns.offered = measurements.offered(table.cells)
         self.columns.ticked = measurements.suggested(table.cells, self.columns.offered)
         self.table = table
-        self.screen.children = [self.screen.caption]
         self._changed()
+        self.screen.children = [self.screen.caption]
 
     def _changed(self, _change: object = None) -> None:
         recipe = self.recipe()
@@ -143,6 +161,4 @@ class Workbench(widgets.VBox):
 
             about = measurements.describe(self.table.cells, self.columns.offered, recipe)
             self.about_columns.value = markup.paragraphs([about])
-        self.status.value = ""
-        self.takeaway.withdraw()
-        self.screen.say("Choose the settings, then press Fit.")
+        self._withdraw("Choose the settings, then press Fit.")

@@ -9,7 +9,6 @@ import ipywidgets as widgets
 from ... import data
 from . import markup
 from .browser import Upload
-from .status import Status
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +33,7 @@ class Source(widgets.VBox):
     def __init__(self, bundled: str, on_table: Callable[[Table], None]) -> None:
         self.menu = widgets.Dropdown(options=BUNDLED, value=bundled, description="table")
         self.upload = Upload("Upload a table…", self.receive)
-        self.message = Status()
+        self.message = widgets.HTML().add_class("hc-about")
         self.questions = widgets.HBox().add_class("hc-controls")
         self.about = widgets.HTML().add_class("hc-about")
         limit = f"CSV, TSV, text, Excel or MATLAB, up to {data.MOST_BYTES // 10**6} MB"
@@ -72,7 +71,7 @@ class Source(widgets.VBox):
         except Ambiguous as doubt:
             self._ask(doubt)
         except ValueError as problem:
-            self.message.say(str(problem), problem=True)
+            self.message.value = markup.paragraphs([str(problem)], "hc-refusal")
         else:
             self._uploaded = Table(name, cells, answers)
             self.menu.unobserve(self.load, "value")
@@ -86,7 +85,7 @@ class Source(widgets.VBox):
 
     def _ask(self, doubt: "Ambiguous") -> None:
         question = f"{self._file[0]}: {doubt.question} Please choose below."
-        self.message.say(question, problem=True)
+        self.message.value = markup.paragraphs([question], "hc-refusal")
         menu = widgets.Dropdown(
             options=[("choose…", None), *doubt.answers.items()],
             description=_QUESTIONS[doubt.option],

@@ -46,19 +46,23 @@ class Takeaway(widgets.VBox):
         self.groups.value = markup.table(figures.summary(result), f"The {result.noun}s")
         self.code.value = markup.folded("The same in Python", markup.code(exports.python(result)))
         self.buttons["study.csv"].disabled = bool(result.loaded_from)
-        self.status.value = ""
         self.children = self._parts
 
     def withdraw(self) -> None:
+        self.status.stop()
+        self.status.say("")
         self.result, self.children = None, []
 
     def _download(self, ending: str, _button: object) -> None:
-        if self.result is None:  # a click that waited behind a change of settings
+        if (result := self.result) is None:  # a click that waited behind a change of settings
             return
-        name = f"{PurePath(self.result.table.name).stem}-{ending}"
-        with self.status.working(f"Preparing {name}…"):
-            self._deliver(name, self._content(ending, self.result))
+        name = f"{PurePath(result.table.name).stem}-{ending}"
+
+        def job() -> None:
+            self._deliver(name, self._content(ending, result))
             self.status.say(f"Sent {name} to your browser's downloads.")
+
+        self.status.start(f"Preparing {name}…", job)
 
     def _content(self, ending: str, result: "Result") -> bytes:
         from . import exports, results
