@@ -139,7 +139,8 @@ def _draw_densities(ax: Axes, mixture: Mixture, values: Floats, grid: Floats) ->
     parts = mixture.weights * np.exp(mixture.components.log_likelihoods(grid))
     parts = np.minimum(parts, 10)  # dashes along a spike far above the picture are slow to draw
     top = 1.08 * parts.sum(axis=1).max()
-    marks.line(ax, grid, parts.sum(axis=1), style.ESTIMATE, label="mixture", linewidth=1.2)
+    outline = np.pad(grid, 1, "edge"), np.pad(parts.sum(axis=1), 1)
+    marks.area(ax, *outline, label="mixture", color=style.VERMILION, alpha=0.16)
     for j, part in enumerate(parts.T):
         marks.line(ax, grid, part, style.group_line(j), label=f"component {j} × its weight")
     dots = style.OBSERVED | {"color": style.INK, "transform": ax.get_xaxis_transform()}

@@ -126,7 +126,7 @@ def name_ticks(axis: Axis, positions: ArrayLike, names: Sequence[str]) -> None:
 
 
 def whole_ticks(axis: Axis, most: int = 8) -> None:
-    axis.set_major_locator(MaxNLocator(most, integer=True, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(MaxNLocator(most, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
 
 
 def unlabeled(axis: Axis) -> None:

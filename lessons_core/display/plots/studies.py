@@ -102,7 +102,7 @@ def draw_bic(ax: Axes, bics: Mapping[int, float], noun: str) -> None:
     for k in bics.keys() & {chosen - 1, chosen + 1, chosen + 2}:
         gap = bics[k] - bics[chosen]
         words = f"+{gap:,.{int(gap < 10)}f}"
-        side = "left" if k < chosen else "right" if k == max(bics) else "center"
+        side = "left" if k < chosen else "right"
         ax.text(k, bics[k] + 0.03 * (high - low), words, ha=side, va="bottom", size=9)
 
 
