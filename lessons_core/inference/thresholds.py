@@ -94,7 +94,7 @@ def alternate(
 
 
 def learn_threshold(scores: ArrayLike) -> list[Threshold]:
-    """Start at the overall mean, then keep moving to the midpoint of the two groups' means."""
+    """Start at the overall mean, then keep moving to the midpoint of the two means."""
     values = checks.series(scores, "scores")
 
     def midpoint(a: Floats, b: Floats) -> Threshold:
@@ -104,11 +104,11 @@ def learn_threshold(scores: ArrayLike) -> list[Threshold]:
 
 
 def learn_two_spreads(scores: ArrayLike, by_density: bool = False) -> list[Threshold | TwoSpreads]:
-    """Start at the overall mean, then keep re-estimating each group's mean and spread."""
+    """Start at the overall mean, then keep re-estimating both means and spreads."""
     values = checks.series(scores, "scores")
 
     def estimate(a: Floats, b: Floats) -> Threshold | TwoSpreads:
-        # A group of one point, or of equal points, has no spread: it borrows the overall one.
+        # A group of equal points has no spread, so it borrows the overall one.
         sigma_a, sigma_b = (group.std() if np.ptp(group) else values.std() for group in (a, b))
         return TwoSpreads(a.mean(), sigma_a, b.mean(), sigma_b, by_density)
 
@@ -116,7 +116,7 @@ def learn_two_spreads(scores: ArrayLike, by_density: bool = False) -> list[Thres
 
 
 def learn_line(points: ArrayLike) -> list[Line]:
-    """Start at the regression line, then keep moving to the bisector of the two groups' means."""
+    """Start at the regression line, then keep moving to the means' bisector."""
     plane = checks.points(points, "points")
     if plane.shape[1] != 2:
         raise ValueError(f"points must have 2 columns; it has {plane.shape[1]}.")
@@ -129,7 +129,7 @@ def learn_line(points: ArrayLike) -> list[Line]:
 
 
 def regression_line(points: Floats) -> Line:
-    """The least-squares line of the second coordinate on the first. A is the side above it."""
+    """The least-squares line of the second coordinate on the first, with A above."""
     across, up = (points - points.mean(axis=0)).T
     slope = across @ up / (across @ across) if np.ptp(points[:, 0]) else 0.0
     return Line(points.mean(axis=0), np.array([-slope, 1.0]))

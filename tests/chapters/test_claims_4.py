@@ -122,6 +122,16 @@ def test_random_labels_beat_kmeans_here(ch):
     assert lc.fit_mixture(points, 5, tolerance=0.01).log_likelihood > scores.max() - 0.1
 
 
+def test_kmeans_is_the_better_start_on_round_clusters():
+    clouds = lc.Gaussian([[0, 0], [9, 1], [18, 0], [1, 9], [10, 10]], np.ones((5, 2)))
+    points = clouds.sample(np.repeat(range(5), 100), seed=1)
+    from_random, from_kmeans = (
+        [lc.fit_mixture(points, 5, start=start, tolerance=0.01, seed=s).bic for s in SEEDS]
+        for start in ("random", "kmeans")
+    )
+    assert np.mean(from_kmeans) < np.mean(from_random)
+
+
 def test_kmeans_as_a_limit(ch):
     shares = [1 / (1 + norm.pdf(2, 0, sigma) / norm.pdf(1, 0, sigma)) for sigma in (2, 1, 0.5)]
     for share, digits in zip(shares, (2, 2, 3), strict=True):

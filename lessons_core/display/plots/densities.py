@@ -69,7 +69,7 @@ def two_steps(values: Floats, mixtures: Sequence[Mixture]) -> Steps:
 
 
 def collapse_steps(values: Floats, fit: Fit[Mixture]) -> Steps:
-    """A fit on a line, with its narrowest component's spread in the sentence."""
+    """A fit on a line, with its components' spreads in the sentence."""
 
     def frame(step: int) -> Plot:
         model = fit.models[step]
@@ -84,8 +84,9 @@ def collapse_steps(values: Floats, fit: Fit[Mixture]) -> Steps:
             left.set_ylim(-0.04, 0.6)
             marks.climb(right, fit.history, step, "iteration", "log-likelihood")
 
+        spreads = " and ".join(f"{sigma:.2g}" for sigma in sigmas)
         sentence = (
-            f"Iteration {step}: the narrower component has σ = {sigmas.min():.2g}, "
+            f"Iteration {step}: the components have σ = {spreads}, "
             f"and the log-likelihood is {marks.number(fit.history[step], 1)}."
         )
         notes = fit.notes if step == len(fit.history) - 1 else []

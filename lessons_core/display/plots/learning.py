@@ -90,7 +90,7 @@ def casino_comparison(truth: HMM, fits: Mapping[str, Fit[HMM]]) -> Plot:
     results = []
     for name, fit in fits.items():
         away, back = 1 - models[name].transition.diagonal()
-        found = f"switches with chances {away:.3f} and {back:.3f}"
+        found = f"puts the chances of switching at {away:.3f} and {back:.3f}"
         if not np.ptp(fit.labels) and fit.notes:
             found = "gives every roll to one die, so its other die means nothing"
         results.append(
