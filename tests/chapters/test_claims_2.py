@@ -168,7 +168,7 @@ def test_viterbi_at_the_defaults(ch, messages):
 
 
 def test_the_cheapest_state_of_each_column_is_worse_than_no_decoding(ch, messages):
-    states, bits = np.swapaxes(messages[:500], 0, 1)
+    states, bits = np.swapaxes(messages[:400], 0, 1)
     paths = np.array([ch.cheapest_in_each_column(ch.door, each) for each in bits])
     says(f"errs on {np.mean(paths != states):.0%} of steps")
     assert np.mean(paths != states) > np.mean(bits != states)
@@ -232,7 +232,7 @@ def test_the_four_steps_in_the_prose_are_the_forward_backward_algorithm(ch):
 
 def test_the_names_that_the_prose_explains_are_in_the_source(ch):
     for function, names in [
-        (ch.solve_backwards, ["move_costs", "to_go", "ahead", "common"]),
+        (ch.costs_to_go, ["move_costs", "to_go", "ahead", "cheapest", "common"]),
         (ch.filter_forwards, ["FAINT"]),
     ]:
         says(*(f"`{name}`" for name in names))

@@ -100,7 +100,7 @@ def wald_plot(
         for ax, theory, simulated, name in panels:
             marks.line(ax, alpha, theory, style.GUIDE, label="theory")
             marks.line(ax, alpha, simulated, style.ESTIMATE, label="simulated", marker="o")
-            top = 1.2 * max(theory.max(), simulated.max())
+            top = 1.3 * max(theory.max(), simulated.max())
             marks.frame(ax, (0, 1.05 * alpha.max()), (0, top), "promised error rate, α", name)
             marks.name_ticks(ax.xaxis, alpha, [f"{each:g}" for each in alpha])
 
