@@ -6,6 +6,9 @@ BENCHMARKS ?= speed optimum scale speech tables grading explorers opening reader
 PIN := uv pip compile --quiet --universal --python-version 3.11 --fork-strategy fewest \
 	--no-annotate --custom-compile-command "make pins" pyproject.toml
 
+# Without cached bytecode every kernel and server would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: lab dashboard test test-slow check bench pins
 
 lab: .venv/runs
@@ -39,9 +42,9 @@ pins:
 	$(PYTHON) -m venv .venv
 
 .venv/runs: pyproject.toml requirements.txt | .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --no-compile -r requirements.txt -e .
+	$(BIN)/python -m pip install -r requirements.txt -e .
 	touch $@
 
 .venv/tests: pyproject.toml tests/requirements.txt | .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --no-compile -r tests/requirements.txt -e .
+	$(BIN)/python -m pip install -r tests/requirements.txt -e .
 	touch $@ .venv/runs

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from .classroom.commands import COMMANDS
 from .publishing import workspace
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -22,7 +23,7 @@ class _Commands(click.Group):
             raise click.ClickException(str(problem)) from problem
 
 
-@click.group(cls=_Commands)
+@click.group(cls=_Commands, commands=COMMANDS)
 @click.version_option(package_name="hidden-causes")
 def main() -> None:
     """Hidden Causes: from Bayes' rule to a speech recognizer."""

@@ -28,7 +28,7 @@ from .lettering import write, write_artist
 _PAD = 7  # pixels between an axis and its labels
 _PIXELS_PER_TICK = {"x": 130, "y": 65}
 _KEPT_LEGENDS = 4
-_LOOKS = ("color", "facecolor", "marker", "markersize")
+_LOOKS = ("color", "facecolor", "linestyle", "marker", "markersize")
 # All canvases share the pixels, and JupyterLab runs widget callbacks beside running cells.
 _painting = Lock()
 
@@ -42,7 +42,7 @@ class Canvas:
     def paint(self, draw: Callable[..., object], layout: Layout) -> bytes:
         """One frame, as a JPEG: at this quality it is as sharp as a PNG, in a sixth of the time."""
         with _painting:
-            if layout != self._layout:
+            if layout != self._layout or any(map(_has_categories, self._panels)):
                 self._layout, self._panels, self._legends = layout, layout.make_axes(), {}
             for panel in self._panels:
                 _reset(panel)
@@ -79,7 +79,9 @@ def _renderer(width: int, height: int) -> RendererAgg:
 def _look(handle: object) -> str:
     """What a legend copies from an artist, so that a kept legend is used only while it is true."""
     getters = (getattr(handle, f"get_{name}", None) for name in _LOOKS)
-    return str([np.ravel(getter())[:4].tolist() for getter in getters if getter])
+    return str(
+        [np.asarray(getter(), dtype=object).ravel()[:4].tolist() for getter in getters if getter]
+    )
 
 
 def _contents(panel: Axes) -> list[Artist]:
@@ -92,6 +94,11 @@ def _contents(panel: Axes) -> list[Artist]:
     ]
 
 
+def _has_categories(panel: Axes) -> bool:
+    """Names or dates along an axis stay with it, whatever is removed."""
+    return panel.xaxis.have_units() or panel.yaxis.have_units()
+
+
 def _reset(panel: Axes) -> None:
     """What `Axes.clear` does for the things that a plot can set, in a fiftieth of the time."""
     for artist in _contents(panel):
@@ -100,6 +107,8 @@ def _reset(panel: Axes) -> None:
     panel.set_prop_cycle(None)
     panel.set_axis_on()
     panel.set_aspect("auto")
+    panel.apply_aspect()  # back to its full size
+    panel.margins(0.05)
     panel.title.set_text("")
     if panel.get_xscale() != "linear" or panel.get_yscale() != "linear":
         panel.set(xscale="linear", yscale="linear")

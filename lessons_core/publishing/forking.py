@@ -11,6 +11,7 @@ from multiprocessing.process import BaseProcess
 from threading import Thread
 from typing import Any
 
+from jupyter_client.connect import KernelConnectionInfo
 from jupyter_client.provisioning import LocalProvisioner
 
 CAN_FORK = sys.platform == "linux"
@@ -27,7 +28,7 @@ def start_fork_server() -> None:
 class ForkingProvisioner(LocalProvisioner):
     process: Any
 
-    async def launch_kernel(self, cmd: list[str], **options: Any) -> dict[str, Any]:
+    async def launch_kernel(self, cmd: list[str], **options: Any) -> KernelConnectionInfo:
         assert self.parent
         child = multiprocessing.get_context("forkserver").Process(
             target=_run_kernel, args=(self.parent.connection_file, options["cwd"])

@@ -72,11 +72,11 @@ class ChapterPage(Page):
 
 class Login(Page, LoginFormHandler):
     @allow_unauthenticated
-    async def get(self) -> None:  # type: ignore[override]
+    async def get(self) -> None:
         await self._answer(self.current_user, wrong=False)
 
     @allow_unauthenticated
-    async def post(self) -> None:  # type: ignore[override]
+    async def post(self) -> None:
         await self._answer(self.identity_provider.process_login_form(self), wrong=True)
 
     async def _answer(self, user: Any, wrong: bool) -> None:
@@ -92,7 +92,7 @@ class Goodbye(APIHandler):
 
     @authenticated
     async def post(self, kernel_id: str) -> None:
-        await self.kernel_manager.end(kernel_id)
+        await self.settings["kernel_manager"].end(kernel_id)
         self.set_status(204)
         self.finish()
 

@@ -3,6 +3,7 @@
 from time import monotonic
 from typing import Any
 
+from jupyter_core.utils import ensure_async
 from jupyter_server.services.kernels.kernelmanager import (
     AsyncMappingKernelManager,
     ServerKernelManager,
@@ -13,7 +14,7 @@ from .forking import CAN_FORK, ForkingProvisioner
 
 
 class Kernel(ServerKernelManager):
-    async def start_kernel(self, *arguments: Any, **options: Any) -> None:
+    async def start_kernel(self, *arguments: Any, **options: Any) -> None:  # type: ignore[override]
         if CAN_FORK:
             self.provisioner = ForkingProvisioner(
                 kernel_id=self.kernel_id, kernel_spec=self.kernel_spec, parent=self
@@ -46,6 +47,9 @@ class Kernels(AsyncMappingKernelManager):
     def is_connected(self, kernel_id: str) -> bool:
         return bool(self._kernel_connections.get(kernel_id))
 
+    async def is_running(self, kernel_id: str) -> bool:
+        return kernel_id in self and await ensure_async(self.get_kernel(kernel_id).is_alive())
+
     async def end(self, kernel_id: str) -> None:
         """Free the seat and the memory. Nothing in a reader's kernel needs a gentle stop."""
         if self._last_seen.pop(kernel_id, None) is not None and kernel_id in self:
@@ -54,7 +58,7 @@ class Kernels(AsyncMappingKernelManager):
     async def cull_kernel_if_idle(self, kernel_id: str) -> None:
         if kernel_id not in self._last_seen:
             return
-        if kernel_id not in self or not await self.get_kernel(kernel_id).is_alive():
+        if not await self.is_running(kernel_id):
             await self.end(kernel_id)
         elif self.is_connected(kernel_id):
             self._last_seen[kernel_id] = monotonic()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 from joblib import cpu_count
+from jupyter_server.utils import ApiPath
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 from voila.execute import VoilaExecutor
@@ -81,11 +82,11 @@ class Seating:
 
     async def _is_usable(self, run: Run, notebook: NotebookNode) -> bool:
         unchanged = [cell.source for cell in run.cells] == [cell.source for cell in notebook.cells]
-        return unchanged and await self.kernels.get_kernel(run.kernel_id).is_alive()
+        return unchanged and await self.kernels.is_running(run.kernel_id)
 
     async def _run(self, notebook: NotebookNode) -> Run:
         async with self._turn:
-            kernel_id = await self.kernels.start_kernel(path="")
+            kernel_id = await self.kernels.start_kernel(path=ApiPath(""))
             executor: NotebookClient = VoilaExecutor(
                 notebook,
                 km=self.kernels.get_kernel(kernel_id),

@@ -1,6 +1,7 @@
 """In a kernel that is exporting a chapter, show each explorer as a still picture."""
 
 from html import escape
+from typing import Any
 
 from IPython.core.getipython import get_ipython
 
@@ -8,7 +9,8 @@ from ..display import Explorer
 
 
 def show_stills() -> None:
-    get_ipython().display_formatter.mimebundle_formatter.for_type(Explorer, _still)
+    shell: Any = get_ipython()
+    shell.display_formatter.mimebundle_formatter.for_type(Explorer, _still)
 
 
 def _still(explorer: Explorer, **_: object) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
@@ -34,8 +34,8 @@ class Reader(requests.Session):
     def has_kernel(self):
         return self.open(f"/api/kernels/{self.kernels[-1]}").ok
 
-    def connect(self, kernel=-1):
-        address = f"ws://127.0.0.1:{self.server.port}/api/kernels/{self.kernels[kernel]}/channels"
+    def connect(self):
+        address = f"ws://127.0.0.1:{self.server.port}/api/kernels/{self.kernels[-1]}/channels"
         return connect(address, proxy=None, max_size=None)
 
     def leave(self):
@@ -109,18 +109,18 @@ def test_any_other_address_gets_a_token(options, needs_token, monkeypatch):
 
 
 def test_a_newcomer_to_a_full_server_is_asked_to_wait(server, reader):
-    with Reader(server) as newcomer:
-        connections = [reader.open() and reader.connect() for _ in range(SEATS)]
+    with Reader(server) as newcomer, ExitStack() as stack:
+        for _ in range(SEATS):
+            reader.open()
+            connection = stack.enter_context(reader.connect())
         assert len(set(reader.kernels)) == SEATS
         refusal = newcomer.open()
         assert (refusal.status_code, "room is full" in refusal.text) == (503, True)
         assert reader.has_kernel()
-        connections.pop().close(code=1001)  # as a browser does when the tab closes
+        connection.close(code=1001)  # as a browser does when the tab closes
         wait_until(lambda: not reader.has_kernel(), PATIENCE - 1)
         assert newcomer.open().ok
         newcomer.leave()
-    for connection in connections:
-        connection.close()
 
 
 def test_a_kernel_outlives_a_break_but_not_a_long_one(reader):

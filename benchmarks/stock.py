@@ -1,0 +1,60 @@
+"""The peer of an explorer: `ipywidgets.interactive`, with a new pyplot figure at each change."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cache
+from inspect import signature
+from pathlib import Path
+from sys import executable
+from typing import Any
+
+import ipywidgets
+import matplotlib.pyplot as plt
+from IPython.display import display
+
+import lessons_core.display
+from lessons_core.display import Layout, Steps, style
+from lessons_core.display.layout import WIDTH
+from tests.servers import Server, free_port, running
+
+
+def stock_voila(folder: Path) -> AbstractContextManager[Server]:
+    """Voilà with its default settings, on `folder`/notebooks."""
+    port = free_port()
+    options = ["--no-browser", f"--port={port}", "--Voila.ip=127.0.0.1"]
+    command = [executable, "-m", "voila", "notebooks", *options]
+    return running(command, folder, port, PYTHONPATH=str(Path(__file__).parents[1]))
+
+
+def replace_explorers() -> None:
+    """Called in a kernel before a chapter's cells."""
+    lessons_core.display.explore = _interactive
+
+
+@cache
+def _positions(layout: Layout) -> list[tuple[float, ...]]:
+    return [axes.get_position().bounds for axes in layout.make_axes()]
+
+
+def _interactive(**controls: Any) -> Callable[..., Any]:
+    def decorate(experiment: Callable[..., Any]) -> Any:
+        seed = {"seed": 1} if "seed" in signature(experiment).parameters else {}
+
+        def show(**chosen: str) -> None:
+            plot = experiment(**{n: controls[n].options[v] for n, v in chosen.items()}, **seed)
+            if isinstance(plot, Steps):
+                plot = plot.frame(plot.count - 1 if plot.opens_at_end else 0)
+            with plt.rc_context(style.AXES):
+                figure = plt.figure(figsize=(WIDTH, plot.layout.height))
+                panels = [figure.add_axes(position) for position in _positions(plot.layout)]
+                plot.draw(*panels)
+                figure.legends.append(plot.layout.make_legend(panels))
+                plt.show()
+            print(plot.sentence)
+
+        inputs = {name: control.make_widget(name) for name, control in controls.items()}
+        box = ipywidgets.interactive(show, **inputs).add_class(f"stock-{experiment.__name__}")
+        display(box)
+        return box
+
+    return decorate
