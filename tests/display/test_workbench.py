@@ -141,6 +141,19 @@ def test_every_download_and_every_frame(model, columns, settings, tmp_path, monk
     np.testing.assert_array_equal(namespace["table"][noun], labels)
 
 
+def test_a_large_table_is_labeled_in_full_and_drawn_in_part(monkeypatch, tmp_path):
+    monkeypatch.setattr("lessons_core.display.workbench.browser._PIECE", 100_000)
+    monkeypatch.chdir(tmp_path)
+    table = pd.concat([BLOBS.round(2)] * 250)
+    table.to_csv("mine.csv", index=False)
+    bench = fitted("mixture", table, k=3, start="one run")
+    assert "a sample of 2,000" in bench.screen.sentence
+    labels, namespace = labeled(bench)["group"], {}
+    assert same_partition(labels, np.tile(GROUPS, 250))
+    exec(download(bench, "fit.py"), namespace)
+    np.testing.assert_array_equal(namespace["table"]["group"], labels)
+
+
 def test_each_run_of_a_study_can_be_repeated():
     bench = fitted("kmeans", BLOBS, standardize=False, k=4)
     study = pd.read_csv(io.BytesIO(download(bench, "study.csv")))

@@ -85,6 +85,7 @@ class Workbench(widgets.VBox):
             covariance=self.covariance.value,
             standardize=self.standardize.value and self.model.value == "kmeans",
             seed=self.seed.value if self.start.value == "one run" else None,
+            rows=len(self.table.cells) if self.table else 0,
         )
 
     def fit(self) -> None:

@@ -14,6 +14,7 @@ MODELS = {
 MOST_GROUPS = 12
 MOST_GROUPS_BY_BIC = 8
 STUDY_RUNS = 20
+_MANY_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Recipe:
     covariance: str = "full"
     standardize: bool = False
     seed: int | None = None
+    rows: int = 0  # in the table
 
     @property
     def is_series(self) -> bool:
@@ -48,6 +50,9 @@ class Recipe:
             options |= {"emission": self.model, "missing": "unobserved"}
         if self.has_covariance:
             options["covariance"] = self.covariance
+        if self.model != "kmeans" and self.rows > _MANY_ROWS:
+            # With a group too many, EM would creep on for thousands of slow iterations.
+            options["tolerance"] = self.rows / 1_000_000
         if self.seed is not None:
             start = "random" if self.model == "kmeans" else "kmeans"
             options |= {"start": start, "seed": self.seed}
