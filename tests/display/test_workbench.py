@@ -78,6 +78,16 @@ def test_bic_finds_three_groups(model):
     assert same_partition(labeled(bench)["group"], GROUPS)
 
 
+def test_bic_is_not_fooled_by_tied_values():
+    table = pd.DataFrame({"a": [5.0] * 20 + list(BLOBS["a"][30:]), "flat": 1.5})
+    bench = workbench("mixture")
+    upload(bench, table)
+    bench.columns.ticked = ["a", "flat"]
+    fit(bench)
+    assert "BIC chooses 1 group, passing over" in bench.screen.sentence
+    assert "Column “flat” is constant" in bench.screen.sentence
+
+
 def test_rows_with_gaps_and_other_columns_stay():
     bench = fitted("kmeans")
     assert "2 of 344 rows have a missing value" in bench.about_columns.value

@@ -148,7 +148,7 @@ class Workbench(widgets.VBox):
 
     def _changed(self, _change: object = None) -> None:
         recipe = self.recipe()
-        self.k.description = "states" if recipe.is_series else "groups"
+        self.k.description = f"{recipe.noun}s"
         self.settings.children = [
             self.model,
             self.k,

@@ -23,10 +23,10 @@ _COLUMNS, _COLUMNS_VERSION = "columns.json", 1
 
 def labeled(result: Result) -> pd.DataFrame:
     """The whole table, with each row's label and, but for k-means, its probabilities."""
-    added = {result.noun: np.where(result.labels < 0, np.nan, result.labels)}
+    added = {result.recipe.noun: np.where(result.labels < 0, np.nan, result.labels)}
     if result.recipe.model != "kmeans":
         for j, column in enumerate(result.probabilities().round(6).T):
-            added[f"P({result.noun} {j})"] = column
+            added[f"P({result.recipe.noun} {j})"] = column
     cells = result.table.cells
     names = unique_names([*cells, *added])[cells.shape[1] :]
     new = pd.DataFrame(dict(zip(names, added.values(), strict=True)), index=cells.index)
@@ -118,7 +118,7 @@ def python(result: Result) -> str:
         call = f"lc.{recipe.function}(points, {result.k}{_keywords(recipe.options)})"
         lines.append(f"fit = {call}{chosen}")
         labels = "fit.labels"
-    name = unique_names([*table.cells, result.noun])[-1]
+    name = unique_names([*table.cells, result.recipe.noun])[-1]
     return "\n".join([*lines, f"table.loc[rows.index, {name!r}] = {labels}", ""])
 
 

@@ -110,6 +110,9 @@ def _cloud(result: Result, view: _View) -> Callable[..., None]:
     def histogram(ax: Axes, groups: lc.Gaussian, labels: Ints) -> None:
         values = view.places[:, 0]
         edges = np.linspace(*marks.span(values, 0.01), int(np.clip(len(values) // 8, 12, 50)))
+        if not (values % 1).any():  # bins of a fractional width would make a comb
+            width = np.ceil(edges[1] - edges[0])
+            edges = values.min() - 0.5 + width * np.arange(np.ptp(values) // width + 2)
         below = np.zeros(2 * len(edges) - 2)
         x = np.repeat(edges, 2)[1:-1]
         for j, name in enumerate(names):
@@ -136,8 +139,10 @@ def _series(result: Result, view: _View) -> Callable[..., None]:
         marks.groups(ax, np.column_stack([times, values]), labels, names)
         if isinstance(states, lc.Gaussian | lc.Poisson):
             levels = view.place(states.means)[:, 0] if hasattr(states, "means") else states.rates
-            look = style.ESTIMATE | {"drawstyle": "steps-mid", "linewidth": 1.3}
-            marks.line(ax, times, levels[labels], look, label="the state's mean")
+            half = (times[-1] - times[0]) / max(1, len(times) - 1) / 2
+            ends = np.add.outer(times, [-half, half, np.nan]).ravel()
+            heights = np.repeat(levels[labels], 3)
+            marks.line(ax, ends, heights, style.ESTIMATE, label="the state's mean")
         if not seen.all():
             floor = np.full((~seen).sum(), 0.98 * limits[0] + 0.02 * limits[1])
             marks.line(ax, times[~seen], floor, style.MISTAKE, marker="|", label="unobserved")
@@ -157,7 +162,9 @@ def _draw_bics(ax: Axes, result: Result) -> None:
     marks.line(ax, ks, scores / unit, marker=".", color=style.GRAY)
     marks.line(ax, [result.k], [result.bics[result.k] / unit], style.ESTIMATE, marker="o")
     across = (0.5, ks[-1] + 0.5)
-    marks.frame(ax, across, marks.span(scores / unit, 0.1), f"{result.noun}s", "BIC" + suffix)
+    marks.frame(
+        ax, across, marks.span(scores / unit, 0.1), f"{result.recipe.noun}s", "BIC" + suffix
+    )
     marks.whole_ticks(ax.xaxis)
 
 
@@ -177,8 +184,8 @@ def _sentence(result: Result, view: _View, step: int, counts: Ints) -> str:
     score = f"the {score_name(result.recipe)} is {shown}."
     if step < last:
         return f"Iteration {step} of {last}: {score}"
-    found = f"{marks.counted(int(counts.sum()), 'row')} in {marks.counted(result.k, result.noun)}"
-    parts = [f"{found}; {score}", *result.notes]
+    rows = marks.counted(int(counts.sum()), "row")
+    parts = [f"{rows} in {marks.counted(result.k, result.recipe.noun)}; {score}", *result.notes]
     if result.loaded_from:
         columns = ", ".join(map(_short, result.recipe.columns[:12]))
         parts.insert(0, f"Labeled by {result.loaded_from} from {columns}, with no new fit.")
@@ -202,7 +209,10 @@ def summary(result: Result, most_columns: int = 30) -> dict[str, list[object]]:
     labels, k = result.labels[result.complete], result.k
     sizes = np.bincount(labels, minlength=k)
     rows = np.bincount(result.labels[result.labels >= 0], minlength=k)
-    columns: dict[str, list[object]] = {result.noun: [*range(k)], "rows": [f"{n:,}" for n in rows]}
+    columns: dict[str, list[object]] = {
+        result.recipe.noun: [*range(k)],
+        "rows": [f"{n:,}" for n in rows],
+    }
     if result.recipe.is_series:
         columns["chance of staying"] = list(result.models[-1].transition.diagonal())
     for j, name in enumerate(result.recipe.columns[:most_columns]):

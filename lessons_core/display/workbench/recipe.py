@@ -34,6 +34,10 @@ class Recipe:
         return self.model not in ("kmeans", "mixture")
 
     @property
+    def noun(self) -> str:
+        return "state" if self.is_series else "group"
+
+    @property
     def has_covariance(self) -> bool:
         return self.model in ("mixture", "gaussian")
 

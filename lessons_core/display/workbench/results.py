@@ -1,5 +1,6 @@
 """Carry out a recipe. Whatever the model, the result has one form."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from time import perf_counter
@@ -22,6 +23,8 @@ from .source import Table
 
 # Told what is going on, in a sentence, many times a second.
 Report = Callable[[str], None]
+
+_PATIENCE = 3  # numbers of groups in a row that fail to improve BIC
 
 
 @dataclass(frozen=True)
@@ -47,10 +50,6 @@ class Result:
     @property
     def k(self) -> int:
         return len(family(self.models[-1]))
-
-    @property
-    def noun(self) -> str:
-        return "state" if self.recipe.is_series else "group"
 
     def probabilities(self) -> Floats:
         """P(group j | the data) for every row, or NaN where there is no label."""
@@ -113,53 +112,59 @@ class _Fitter:
         mixture = self.as_mixture(outcome.centers, outcome.inertia, shares)
         return k * (d + 1) * np.log(n) - 2 * mixture.log_likelihood(self.points[self.complete])
 
-    def counts_to_try(self) -> range:
-        """Fewer groups than distinct points, or each would sit on a point of its own."""
+    def most_groups(self, recipe: Recipe) -> int:
+        """Fewer than there are distinct points, or each group would sit on one of its own."""
         observed = self.points[self.complete]
+        if recipe.model in ("poisson", "categorical"):  # but two symbols can hide many states
+            return min(MOST_GROUPS_BY_BIC, len(observed))
         distinct = len(np.unique(observed[:1000], axis=0))
         if distinct <= MOST_GROUPS_BY_BIC:
             distinct = len(pd.DataFrame(observed).drop_duplicates())
-        return range(1, max(1, min(MOST_GROUPS_BY_BIC, distinct - 1)) + 1)
+        return max(1, min(MOST_GROUPS_BY_BIC, distinct - 1))
+
+    def choose_by_bic(self, recipe: Recipe, report: Report) -> tuple[Any, dict[int, float], str]:
+        """The best fit, each number of groups that was tried with its BIC, and the verdict."""
+        bics, flaws = {}, {}
+        for k in range(1, self.most_groups(recipe) + 1):
+            outcome = self.run(recipe, k, f"Trying {counted(k, recipe.noun)}", report)
+            bics[k], flaws[k] = self.bic(outcome), len(getattr(outcome, "notes", []))
+            # A group on tied values has a likelihood as high as the variance floor lets it be.
+            chosen = min(bics, key=lambda each: (flaws[each] > flaws[1], bics[each]))
+            if chosen == k:
+                best = outcome
+            elif k - chosen == _PATIENCE:
+                break
+        verdict = f"BIC chooses {counted(chosen, recipe.noun)}"
+        if min(bics.values()) < bics[chosen]:
+            verdict += f", passing over lower scores from a collapsed or unused {recipe.noun}"
+        elif chosen == k > 1:
+            verdict += ", the most that were tried: this model may not suit the data"
+        return best, bics, verdict + "."
 
 
 def fit(table: Table, recipe: Recipe, report: Report) -> Result:
-    fitter, bics, notes = _Fitter(table, recipe), {}, []
-    noun = "state" if recipe.is_series else "group"
+    fitter = _Fitter(table, recipe)
     if recipe.k:
-        best = fitter.run(recipe, recipe.k, f"Fitting {counted(recipe.k, noun)}", report)
+        doing = f"Fitting {counted(recipe.k, recipe.noun)}"
+        best, bics, notes = fitter.run(recipe, recipe.k, doing, report), dict[int, float](), []
     else:
-        counts, lowest = fitter.counts_to_try(), (True, np.inf)
-        if recipe.model in ("poisson", "categorical"):  # two symbols can hide more than one state
-            counts = range(1, min(MOST_GROUPS_BY_BIC, fitter.complete.sum()) + 1)
-        sound = []
-        for k in counts:
-            doing = f"Trying {counted(k, noun)} of up to {counts[-1]}"
-            outcome = fitter.run(recipe, k, doing, report)
-            bics[k] = fitter.bic(outcome)
-            # A group on tied values has a likelihood as high as the variance floor lets it be.
-            flaws = len(getattr(outcome, "notes", []))
-            sound.append(flaws)
-            if (rank := (flaws > sound[0], bics[k])) < lowest:
-                best, lowest, chosen = outcome, rank, k
-        notes.append(_bic_sentence(bics, chosen, noun))
+        best, bics, verdict = fitter.choose_by_bic(recipe, report)
+        notes = [verdict]
     labels = np.full(len(fitter.points), -1)
     labels[slice(None) if recipe.is_series else fitter.complete] = best.labels
     if isinstance(best, Clustering):
         equal = np.full(len(best.centers), 1 / len(best.centers))
         models = [fitter.as_mixture(centers, best.inertia, equal) for centers in best.trail]
     else:
-        models, notes = best.models, notes + best.notes
+        models = best.models
+        notes += [_with_names(note, recipe.columns) for note in best.notes]
     found = fitter.points, fitter.complete, labels, models, best.history, best.converged
     return Result(table, recipe, *found, notes, bics)
 
 
-def _bic_sentence(bics: dict[int, float], chosen: int, noun: str) -> str:
-    sentence = f"BIC chooses {counted(chosen, noun)}"
-    if min(bics.values()) < bics[chosen]:
-        return f"{sentence}, passing over lower scores that come from a collapsed or unused {noun}."
-    if chosen == max(bics) > 1:
-        return f"{sentence}, the most that were tried: this model may not suit the data."
-    return f"{sentence}."
+def _with_names(note: str, columns: tuple[str, ...]) -> str:
+    """The library knows columns by their numbers."""
+    return re.sub(r"(?<=^Column )\d+", lambda found: quoted(columns[int(found[0])]), note)
 
 
 def label_with(model: object, name: str, table: Table, columns: tuple[str, ...]) -> Result:
@@ -205,7 +210,7 @@ def study(result: Result, runs: int, report: Report) -> pd.DataFrame:
                 "difference from the fit on screen": run.history[-1] - result.history[-1],
                 "iterations": len(run.history) - 1,
                 "converged": run.converged,
-                f"smallest {result.noun}": sizes.min(),
+                f"smallest {result.recipe.noun}": sizes.min(),
                 "seconds": round(perf_counter() - began, 3),
             }
         )

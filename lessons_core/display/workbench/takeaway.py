@@ -43,7 +43,7 @@ class Takeaway(widgets.VBox):
         from . import exports, figures
 
         self.result = result
-        self.groups.value = markup.table(figures.summary(result), f"The {result.noun}s")
+        self.groups.value = markup.table(figures.summary(result), f"The {result.recipe.noun}s")
         self.code.value = markup.folded("The same in Python", markup.code(exports.python(result)))
         self.buttons["study.csv"].disabled = bool(result.loaded_from)
         self.children = self._parts
