@@ -156,6 +156,7 @@ def test_encodings(encoding):
         ("mass, kg\n1,5\n2,25\n", "decimal", {".": 1, ",": 1.5}),
         ("0,1\n" + "0.5,1.5\n" * 9, "header", {0: 0, 1: 0.5}),
         ("who,x\nAl,ill\nBo,ill\nCy,3\nDi,4\n", "header", {1: "Al", 3: "Cy"}),
+        ("7.5,2o,1\n3.5,4,9\n5.5,6,2\n", "header", {0: 7.5, 1: 3.5}),
         ("x\n<0.5\n2\n3\n", "header", {1: "<0.5", 2: 2}),
         ("who,x\nAl,unsure\nBo,2\nCy,3\n", "header", {1: "Al", 2: "Bo"}),
     ],

@@ -1,6 +1,7 @@
 """Read a table from a text, Excel or MATLAB file, as people really save them."""
 
 import os
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -57,7 +58,7 @@ def table_from_bytes(content: bytes, name: str, options: Options) -> pd.DataFram
     try:
         if content.startswith(_WORKBOOKS):
             return read_sheet(content, options)
-        if content.startswith(b"MATLAB") and content[126:128] in (b"IM", b"MI"):
+        if re.match(rb"MATLAB \d\.\d MAT-file", content):
             return read_matrix(content, options)
         for signature, form in _OTHER_FORMS.items():
             if content.startswith(signature):

@@ -67,7 +67,8 @@ def outline(head: Sequence[Row], header: int | None, spaced: bool = False) -> Ou
         table.first = start
         for i in reversed(above):
             row = head[i]
-            if table.texts(row) or _is_remark(row) or len(row) != len(head[start]):
+            is_title = _is_remark(row) or (table.texts(row) and not table.numbers(row))
+            if is_title or len(row) != len(head[start]):
                 break
             if not (table.is_wide(row) or (table.numbers(row) and i == table.first - 1)):
                 break

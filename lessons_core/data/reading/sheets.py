@@ -99,7 +99,7 @@ def _check_unpacked_size(content: bytes) -> None:
 def read_matrix(content: bytes, options: Options) -> pd.DataFrame:
     from scipy.io import loadmat, whosmat
 
-    if content.startswith(b"MATLAB 7.3"):
+    if content.startswith(b"MATLAB 7"):
         raise ValueError(
             "It is in MATLAB's v7.3 format, which is not read here. In MATLAB, save it again with "
             "save('data.mat', 'X', '-v7')."
