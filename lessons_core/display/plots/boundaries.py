@@ -152,9 +152,8 @@ def _strip(
     means: Sequence[float],
 ) -> None:
     heights = np.arange(len(scores)) * _GOLDEN % 1 * 0.9 + 1.3 * in_a
-    size = 0.85 * marks.dot_size(len(scores))
     for group, (name, members) in enumerate([("group A", in_a), ("group B", ~in_a)]):
-        marks.line(ax, scores[members], heights[members], style.group_dots(group, size), label=name)
+        marks.line(ax, scores[members], heights[members], style.group_dots(group), label=name)
     marks.line(ax, scores[wrong], heights[wrong], _WRONG, label="misplaced")
     marks.upright(ax, cuts, _BOUNDARY)
     marks.line(ax, means, np.full(len(means), 1.1), style.CENTER, label="mean")

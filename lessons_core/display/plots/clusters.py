@@ -94,7 +94,7 @@ def agreement_plot(
     """The true groups beside the clusters found, each paired with the group it fits best."""
     plane = np.asarray(points, dtype=np.float64)
     names, true_labels = np.unique(np.asarray(truth), return_inverse=True)
-    found = matched(labels, true_labels)
+    found = _matched(labels, true_labels)
     wrong = found != true_labels
 
     def draw(left: Axes, right: Axes) -> None:
@@ -112,7 +112,7 @@ def agreement_plot(
     )
 
 
-def matched(labels: Ints, truth: Ints) -> Ints:
+def _matched(labels: Ints, truth: Ints) -> Ints:
     """The labels, renumbered to agree with the truth as often as possible. For a few groups."""
     k = max(labels.max(), truth.max()) + 1
     overlaps = np.bincount(labels * k + truth, minlength=k * k).reshape(k, k)

@@ -82,7 +82,8 @@ def groups(ax: Axes, points: Floats, labels: Ints, names: Sequence[str] = ()) ->
 
 
 def dot_size(count: int) -> float:
-    return float(np.clip(22 / count**0.28, 1.7, 6))
+    """In a few steps, because each new size means painting a new legend."""
+    return 4.8 if count <= 500 else 3.2 if count <= 1500 else 2.2
 
 
 def ellipse(mean: Floats, covariance: Floats, squared_radius: float = HOLDS_95) -> Floats:

@@ -40,7 +40,7 @@ def em_steps(
         model = fit.models[step]
 
         def draw(main: Axes, shares: Axes, curve: Axes) -> None:
-            labels = draw_mixture(main, plane, model, axes, equal)
+            labels = _draw_mixture(main, plane, model, axes, equal)
             main.title.set_text(f"Iteration {step}")
             _draw_weights(shares, model.weights, np.bincount(labels, minlength=len(model.weights)))
             marks.climb(curve, fit.history, step, "iteration", "log-likelihood")
@@ -73,7 +73,7 @@ def em_panels(points: Floats, fit: Fit[Mixture], iterations: Sequence[int | None
     def draw(*panels: Axes) -> None:
         for index, (ax, step) in enumerate(zip(panels, steps, strict=True)):
             axes = [PLANE[0] * (index > 1), PLANE[1] * (index % 2 == 0)]
-            draw_mixture(ax, points, fit.models[step], axes, equal=True)
+            _draw_mixture(ax, points, fit.models[step], axes, equal=True)
             ax.title.set_text(f"Iteration {step}" + " (the last)" * (step == last))
         for ax in panels[:2]:
             marks.unlabeled(ax.xaxis)
@@ -98,13 +98,13 @@ def mixture_plot(
         f"is {marks.number(fit.log_likelihood, 1)}."
     )
     return Plot(
-        lambda ax: draw_mixture(ax, plane, fit.model, axes, equal),
+        lambda ax: _draw_mixture(ax, plane, fit.model, axes, equal),
         " ".join([sentence, *fit.notes]),
         Layout(height=4, left=0.85),
     )
 
 
-def draw_mixture(
+def _draw_mixture(
     ax: Axes, points: Floats, mixture: Mixture, axes: Sequence[str], equal: bool
 ) -> Ints:
     """Color each point by its likeliest component, which is returned, and add the ellipses."""
@@ -113,11 +113,11 @@ def draw_mixture(
     labels = responsibilities(mixture, points).argmax(axis=1)
     marks.groups(ax, points, labels)
     marks.frame_points(ax, points, axes, equal, margin=0.07 if equal else 0.12)
-    draw_ellipses(ax, components.means, components.matrices)
+    _draw_ellipses(ax, components.means, components.matrices)
     return labels
 
 
-def draw_ellipses(ax: Axes, means: Floats, covariances: Floats) -> None:
+def _draw_ellipses(ax: Axes, means: Floats, covariances: Floats) -> None:
     """Each Gaussian's outline and numbered mean, on axes whose limits are already set."""
     outlines = [marks.ellipse(*each) for each in zip(means, covariances, strict=True)]
     marks.curves(ax, outlines, style.ESTIMATE, label="ellipse holding 95% of a component")

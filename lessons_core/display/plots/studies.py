@@ -83,7 +83,7 @@ def bic_plot(fits: Mapping[int, Fit], noun: str = "components") -> Plot:
     def draw(left: Axes, right: Axes) -> None:
         scores = [fit.log_likelihood for fit in fits.values()]
         _draw_by_k(left, list(fits), scores, noun, "log-likelihood (higher is better)")
-        draw_bic(right, {k: fit.bic for k, fit in fits.items()}, noun)
+        _draw_bic(right, {k: fit.bic for k, fit in fits.items()}, noun)
 
     values = "; ".join(f"{marks.number(fit.bic, 1)} for {k}" for k, fit in fits.items())
     return Plot(
@@ -93,7 +93,7 @@ def bic_plot(fits: Mapping[int, Fit], noun: str = "components") -> Plot:
     )
 
 
-def draw_bic(ax: Axes, bics: Mapping[int, float], noun: str) -> None:
+def _draw_bic(ax: Axes, bics: Mapping[int, float], noun: str) -> None:
     chosen = min(bics, key=bics.__getitem__)
     _draw_by_k(ax, list(bics), list(bics.values()), noun, "BIC (lower is better)")
     marks.line(ax, [chosen], [bics[chosen]], style.CENTER, label="lowest BIC")
