@@ -1,6 +1,16 @@
-"""Assignments: `check` and `progress` for students, `exercise` for instructors."""
+"""Assignments: `check` and `progress` for students, `exercise` for instructors.
 
-from .exercises import exercise
-from .selfcheck import check, progress, require
+Each is imported when first used, so that the `lessons` command starts without NumPy.
+"""
 
-__all__ = ["check", "exercise", "progress", "require"]
+from importlib import import_module
+from typing import Any
+
+_HOMES = dict.fromkeys(["check", "progress", "require"], "selfcheck") | {"exercise": "exercises"}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -106,7 +106,7 @@ class Gradebook:
         return self._cell(row, "student", "full name") or " ".join(parts).strip()
 
     def _id(self, row: Row) -> str:
-        return re.sub(r"\D|[.,]0+$", "", self._cell(row, "identifier" if self.worksheet else "id"))
+        return re.sub(r"[.,]0+$|\D", "", self._cell(row, "identifier" if self.worksheet else "id"))
 
     def _is_student(self, row: Row) -> bool:
         if self.canvas or self.worksheet:

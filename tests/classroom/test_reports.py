@@ -104,7 +104,7 @@ def test_a_slip_is_named(tmp_path, line, message):
 def test_canvas_is_matched_by_number_and_scaled(tmp_path):
     people = [("wuzoe", "11"), ("libo", "13"), ("libo", "77")]
     graded(tmp_path, *(Sender(name, "canvas", id) for name, id in people))
-    book, said = filled(tmp_path, CANVAS)
+    book, said = filled(tmp_path, CANVAS.replace(",13,", ",13.0,"))
     column = [row.pop("Assignment 1 (71)") for row in book]
     assert column == ["Manual Posting", "100.00", "50.00", "", "50.00", "55.00", ""]
     assert book == [{key: row[key] for key in book[0]} for row in rows(tmp_path / "book.csv")]
