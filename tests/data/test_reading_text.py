@@ -111,6 +111,13 @@ def test_one_table_saved_in_many_ways(text):
         ("x,y\n1.5,2\nx,y\n3.5,4\n", {"x": [1.5, 3.5], "y": [2, 4]}),
         ("2000,2010\n5,6.5\n", {"2000": [5], "2010": [6.5]}),
         # Rows that only look like something else
+        ("Al 1,5\nBo 2,5\n", {"column 1": ["Al", "Bo"], "column 2": [1.5, 2.5]}),
+        ("who,x\nRoom 1,5\nRoom 2,7\n", {"who": ["Room 1", "Room 2"], "x": [5, 7]}),
+        ("Geyser, Wyoming\nwho,x\nAl,1.5\n", {"who": ["Al"], "x": [1.5]}),
+        ("My data\n1 7 2\n3 5 4\n", {"column 1": [1, 3], "column 2": [7, 5], "column 3": [2, 4]}),
+        ("x, y\n1, NA\n2, 3.5\n", {"x": [1, 2], "y": [None, 3.5]}),
+        ("at\tx\nNew York\t1,5\nRome\t2,5\n", {"at": ["New York", "Rome"], "x": [1.5, 2.5]}),
+        ("x y z\n1.5 2 7\n3 4 9\n\nn = 2\n", {"x": [1.5, 3], "y": [2, 4], "z": [7, 9]}),
         ("Samples,2\n\nwho,x\nAl,1.5\nBo,2\n", {"who": ["Al", "Bo"], "x": [1.5, 2]}),
         ("1.5,\n2,3.5\n4,5\n", {"column 1": [1.5, 2, 4], "column 2": [None, 3.5, 5]}),
         ("at,x\n1 2 3 4,a\n5 6 7 8,b\n", {"at": ["1 2 3 4", "5 6 7 8"], "x": ["a", "b"]}),

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .columns import finish
+from .header import has_row_names
 from .numerals import MISSING, spelling
 from .options import check_shape, quoted
 from .outline import Outline, Row
@@ -82,11 +83,8 @@ class Body:
         if self.separator == SPACES and names[0] in "#%" and len(names) > usual:
             del names[0]
         names[0] = re.sub(r"^[#%] +", "", names[0])  # as NumPy and MATLAB write a header
-        if set(lengths) == {len(names) + 1} and any(row[-1] for row in self.sample):
-            labels = [row[0] for row in self.sample]
-            counted = labels == [str(i + 1) for i in range(len(labels))]
-            if counted or (0 not in self.table.numeric and len(set(labels)) == len(labels)):
-                names.insert(0, "")  # R leaves the column of row names out of the header
+        if has_row_names(self.table, names, self.sample):
+            names.insert(0, "")
         return len(names)
 
     def _parse(self, numeric: list[int], **options: Any) -> pd.DataFrame:

@@ -17,6 +17,7 @@ NOTHING = "\x1f"  # a separator that no file uses, for a single column
 _HANDICAPS = {"\t": 0, ";": 0, "|": 0.01, ",": 0.02, SPACES: 0.3}
 _ENOUGH_CELLS = 3000
 _WHOLE_AND_PART = re.compile(r"[-+−]?\d[\d.]*(?:,(\d+(?:[eE][-+]?\d+)?))?")
+_ASIDE = re.compile(r"\w+ = |# ")
 _THOUSANDS = re.compile(r"-?\d{1,3}(,\d{3})*(\.\d+)?")
 
 
@@ -36,13 +37,18 @@ def stripped(rows: Iterable[Row]) -> list[Row]:
 
 
 def find_separator(lines: list[str], decimal: str | None) -> str:
-    """The separator that gives rows of one length, and the most numbers."""
+    """The separator that gives rows of one length, a header as long, and the most numbers."""
+    lines = [line for line in lines if not _ASIDE.match(line)] or lines
     joined = "".join(lines)
     scores = {
         separator: score - handicap
         for separator, handicap in _HANDICAPS.items()
         if (separator in joined or separator == SPACES) and (score := _score(lines, separator))
     }
+    filled = [line.strip(" \n") for line in lines if line.strip()]
+    for separator in "\t;|":  # these are not in most lines by chance
+        if separator in scores and 2 * sum(separator in line for line in filled) > len(filled):
+            scores.pop(SPACES, None)
     best = max(scores, key=scores.__getitem__, default=NOTHING)
     if best == "," and _commas_are_in_numbers(lines, decimal):
         return NOTHING
@@ -56,7 +62,9 @@ def _score(lines: list[str], separator: str) -> float:
         rows = [row for row in islice(split(lines, separator), HEAD_ROWS) if "".join(row).strip()]
     except ValueError:
         return 0
-    wordy = {len(row) for row in rows[:20] if all(map(is_text, stripped([row[:20]])[0]))}
+    # A comma before a space is more likely from a sentence than from a header.
+    top = stripped(split((line for line in lines[:20] if ", " not in line), separator))
+    wordy = {len(row) for row in top if all(map(is_text, row[:20]))}
     numbered = [row for row in rows if any(character.isdigit() for character in "".join(row))]
     rows = numbered if 2 * len(numbered) > len(rows) > 3 else rows
     rows = rows[len(rows) // 3 :]  # past most titles
@@ -69,7 +77,11 @@ def _score(lines: list[str], separator: str) -> float:
     numbers = sum(map(is_number, cells)) / max(1, sum(cell not in MISSING for cell in cells))
     if separator == SPACES and (not numbers or (numbers <= 0.5 and count < 0.8 * len(rows))):
         return 0
-    return count / len(rows) + numbers + 0.5 * (width in wordy)  # a header that fits
+    with_commas = [cell for cell in cells if "," in cell]
+    if separator == SPACES and sum(cell[-1] == "," for cell in with_commas) >= count:
+        return 0
+    explains_commas = separator == SPACES and bool(with_commas) and all(map(is_number, with_commas))
+    return count / len(rows) + numbers + 0.5 * (width in wordy) + 0.6 * explains_commas
 
 
 def _title_and_body(lines: list[str]) -> tuple[str, list[str]]:

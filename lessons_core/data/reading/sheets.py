@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .columns import finish
+from .header import find_table
 from .options import (
     MOST_SHEET_CELLS,
     MOST_UNPACKED_BYTES,
@@ -19,7 +20,7 @@ from .options import (
     check_shape,
     quoted,
 )
-from .outline import HEAD_ROWS, TAIL_ROWS, Row, footer_length, outline
+from .outline import HEAD_ROWS, TAIL_ROWS, Row, footer_length
 
 _CELL_WITH_VALUE = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
 _PAST_COLUMN_Z = re.compile(rb'c r="[A-Z][A-Z]')
@@ -49,7 +50,7 @@ def read_sheet(content: bytes, options: Options) -> pd.DataFrame:
         grid = pd.read_excel(workbook, name, header=None, dtype=object, na_filter=False)
     filled = (grid.to_numpy() != "").any(axis=1)
     grid = grid.iloc[: len(filled) - filled[::-1].argmax()] if filled.any() else grid
-    table = outline(
+    table = find_table(
         _as_text(grid.iloc[: filled.argmax() + HEAD_ROWS] if len(grid) else grid), options.header
     )
     body = grid.iloc[table.first :]

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 import charset_normalizer
 import pandas as pd
 
 from .body import Body
+from .header import find_table
 from .options import MOST_COLUMNS, Options, check_shape
-from .outline import HEAD_ROWS, TAIL_ROWS, Outline, Row, footer_length, outline
+from .outline import HEAD_ROWS, TAIL_ROWS, Outline, Row, footer_length
 from .separators import SPACES, find_separator, split, stripped
 
 
@@ -29,7 +30,9 @@ def read_text(content: bytes, options: Options) -> pd.DataFrame:
     separator = declared[1] if declared else find_separator(lines, options.decimal)
     head, ends = _head(text, separator)
     check_shape(1, max(map(len, head), default=0))
-    table = outline(head, options.header, spaced=separator == SPACES)
+    lines = [text[start:end] for start, end in pairwise(ends)]
+    prose = {i for i, line in enumerate(lines) if separator == SPACES or f"{separator} " in line}
+    table = find_table(head, options.header, prose)
     start = ends[table.first]
     end = _footer_start(text, start, table, separator)
     sample = [row for row, at in zip(head, ends, strict=False) if start <= at < end and any(row)]
