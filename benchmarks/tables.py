@@ -1,4 +1,4 @@
-"""How long `read_table` takes beside pandas, which is told everything about the file."""
+"""`read_table` beside pandas, which is told all about the file; then the workbench's kernel."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lessons_core.data.reading import read_table
+from lessons_core.display.workbench import workbench
 
 ROWS, SHEET_ROWS = 1_000_000, 30_000
 _BLOCK = 20_000  # rows are written once and repeated, since writing takes longer than reading
@@ -49,6 +50,39 @@ def best_of_three(read: Callable[[Path], pd.DataFrame], path: Path) -> tuple[flo
     return min(times), table
 
 
+def time_workbench() -> None:
+    """Four overlapping groups in ten columns, from the upload to the labeled CSV."""
+    rng = np.random.default_rng(0)
+    groups = rng.integers(4, size=ROWS)
+    centers, spreads = rng.normal(20, 1.5, (4, 10)), rng.uniform(0.6, 1.4, (4, 10))
+    table = pd.DataFrame(rng.normal(centers[groups], spreads[groups]).round(5)).add_prefix("x")
+    content = table.to_csv(index=False).encode()
+    bench = workbench("mixture")
+    bench.fit()  # loads the compiled loops
+    bench.status.wait()
+
+    def fit(model: str, k: int) -> None:
+        bench.model.value, bench.k.value = model, k
+        bench.fit()
+        bench.status.wait()
+        assert bench.takeaway.result.k == 4
+
+    def download() -> None:
+        bench.takeaway.buttons["labeled.csv"].click()
+        bench.takeaway.status.wait()
+
+    print(f"\n| Workbench, {ROWS:,} rows by ten columns | Seconds |\n|---|--:|")
+    for name, step in [
+        ("Read the upload", partial(bench.source.receive, "table.csv", content)),
+        ("k-means, 4 groups", partial(fit, "kmeans", 4)),
+        ("Gaussian mixture, 4 groups", partial(fit, "mixture", 4)),
+        ("Write the labeled table", download),
+    ]:
+        began = perf_counter()
+        step()
+        print(f"| {name} | {perf_counter() - began:.1f} |")
+
+
 def main() -> None:
     print("| File of ten columns | Rows | MB | read_table, s | pandas, s | Ratio |")
     print("|---|--:|--:|--:|--:|--:|")
@@ -62,6 +96,7 @@ def main() -> None:
                 f"| {name} | {len(table):,} | {size:.2f} | {ours:.3f} | {theirs:.3f} "
                 f"| {ours / theirs:.1f} |"
             )
+    time_workbench()
 
 
 if __name__ == "__main__":

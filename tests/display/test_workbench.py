@@ -152,7 +152,7 @@ def test_every_download_and_every_frame(model, columns, settings, tmp_path, monk
 
 
 def test_a_large_table_is_labeled_in_full_and_drawn_in_part(monkeypatch, tmp_path):
-    monkeypatch.setattr("lessons_core.display.workbench.browser._PIECE", 100_000)
+    monkeypatch.setattr("lessons_core.display.workbench.exports._CELLS_AT_ONCE", 10_000)
     monkeypatch.chdir(tmp_path)
     table = pd.concat([BLOBS.round(2)] * 250)
     table.to_csv("mine.csv", index=False)

@@ -4,8 +4,9 @@ Files travel in pieces over the widget's own channel. They are never on the serv
 the widget state that a notebook can save.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
 from anywidget import AnyWidget
@@ -58,10 +59,12 @@ class Courier(AnyWidget):
         super().__init__()
         self.on_msg(lambda *_: on_sight())
 
-    def deliver(self, name: str, content: bytes) -> None:
-        for start in range(0, len(content), _PIECE):
-            message = {"name": name, "first": start == 0, "last": start + _PIECE >= len(content)}
-            self.send(message, [content[start : start + _PIECE]])
+    def deliver(self, name: str, pieces: Iterable[bytes]) -> None:
+        """Nothing is saved until the last piece is there, so a stopped download leaves no file."""
+        file = token_hex(8)
+        for piece in pieces:
+            self.send({"file": file}, [piece])
+        self.send({"file": file, "name": name}, [])
 
 
 class Checklist(AnyWidget):

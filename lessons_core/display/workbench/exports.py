@@ -1,8 +1,11 @@
 """A result as files: the labeled table, the figure, the model and the lines of Python."""
 
+import csv
 import json
 import warnings
-from io import BytesIO
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from io import BytesIO, StringIO
 from zipfile import ZipFile
 
 import numpy as np
@@ -16,7 +19,7 @@ from .. import style
 from ..plot import Plot
 from .results import Report, Result
 
-_ROWS_AT_ONCE = 20_000
+_CELLS_AT_ONCE = 200_000
 # An extra member of the model's archive, which `lc.load` passes over.
 _COLUMNS, _COLUMNS_VERSION = "columns.json", 1
 
@@ -33,23 +36,27 @@ def labeled(result: Result) -> pd.DataFrame:
     return pd.concat([cells, new], axis=1)
 
 
-def to_csv(table: pd.DataFrame, report: Report) -> bytes:
-    """With a byte-order mark, without which Excel misreads accents."""
-    safe = pd.DataFrame({j: _for_spreadsheet(table[name]) for j, name in enumerate(table)})
-    header, content = [_as_text(name) for name in table], BytesIO()
-    content.write("\ufeff".encode())
-    for start in range(0, len(safe), _ROWS_AT_ONCE):
-        report(f"Writing row {start + 1:,} of {len(safe):,}")
-        safe.iloc[start : start + _ROWS_AT_ONCE].to_csv(
-            content, header=start == 0 and header, index=False, lineterminator="\r\n"
-        )
-    return content.getvalue()
+def to_csv(table: pd.DataFrame, report: Report) -> Iterator[bytes]:
+    """The file in pieces. It has a byte-order mark, without which Excel misreads accents."""
+    yield BOM_UTF8 + _lines([map(_as_text, table)])
+    columns = [_for_spreadsheet(table[name]) for name in table]
+    step = 1 + _CELLS_AT_ONCE // len(columns)
+    for start in range(0, len(table), step):
+        report(f"Writing row {start + 1:,} of {len(table):,}")
+        cells = (each.iloc[start : start + step].to_numpy(object, na_value="") for each in columns)
+        yield _lines(zip(*cells, strict=True))
+
+
+def _lines(rows: Iterable[Iterable[object]]) -> bytes:
+    text = StringIO()
+    csv.writer(text).writerows(rows)  # in little over half the time that pandas takes
+    return text.getvalue().encode()
 
 
 def _for_spreadsheet(column: pd.Series) -> pd.Series:
     if column.dtype.kind == "f":  # a gap has turned 3750 into 3750.0
         filled = column.dropna()
-        whole = (filled.abs() < 2**53).all() and (filled % 1 == 0).all()
+        whole = (filled.abs() < 2**53).all() and (filled.round() == filled).all()
         return column.astype("Int64") if whole else column
     return column if column.dtype.kind in "iub" else column.map(_as_text, na_action="ignore")
 

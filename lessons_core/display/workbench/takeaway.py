@@ -1,6 +1,6 @@
 """The last step: a button for each file that a result can become."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -27,7 +27,7 @@ FILES = {
 
 
 class Takeaway(widgets.VBox):
-    def __init__(self, screen: Screen, deliver: Callable[[str, bytes], None]) -> None:
+    def __init__(self, screen: Screen, deliver: Callable[[str, Iterable[bytes]], None]) -> None:
         self.result: Result | None = None
         self.buttons = {end: widgets.Button(description=label) for label, end in FILES.items()}
         for ending, button in self.buttons.items():
@@ -64,7 +64,7 @@ class Takeaway(widgets.VBox):
 
         self.status.start(f"Preparing {name}…", job)
 
-    def _content(self, ending: str, result: "Result") -> bytes:
+    def _content(self, ending: str, result: "Result") -> Iterable[bytes]:
         from . import exports, results
 
         if ending == "labeled.csv":
@@ -73,8 +73,8 @@ class Takeaway(widgets.VBox):
             study = results.study(result, STUDY_RUNS, self.status.report)
             return exports.to_csv(study, self.status.report)
         if ending == "model.npz":
-            return exports.model_file(result)
+            return [exports.model_file(result)]
         if ending == "fit.py":
-            return exports.python(result).encode()
+            return [exports.python(result).encode()]
         assert self._screen.plot
-        return exports.picture(self._screen.plot, ending[-3:])
+        return [exports.picture(self._screen.plot, ending[-3:])]

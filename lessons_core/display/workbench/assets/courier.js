@@ -2,11 +2,11 @@
 
 // Once for the widget and not for each view of it, or a file would be saved twice.
 function initialize({ model }) {
+  let current;
   let pieces = [];
-  model.on("msg:custom", ({ name, first, last }, buffers) => {
-    if (first) pieces = [];
-    pieces.push(new Blob(buffers));
-    if (!last) return;
+  model.on("msg:custom", ({ file, name }, buffers) => {
+    if (file !== current) [current, pieces] = [file, []];
+    if (!name) return pieces.push(new Blob(buffers));
     const href = URL.createObjectURL(new Blob(pieces, { type: "application/octet-stream" }));
     pieces = [];
     Object.assign(document.createElement("a"), { href, download: name }).click();
