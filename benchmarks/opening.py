@@ -23,17 +23,16 @@ def show(n):
 
 ipywidgets.interactive(show, n=[300, 100])
 """
-_NOTE_FIRST_FIGURE = """window.firstFigure = new Promise((resolve) => document.addEventListener(
-  "load", (event) => event.target.matches(".jupyter-widgets img") && resolve(performance.now()), true))"""
+_WHEN_A_FIGURE_IS_SHOWN = """() => [...document.querySelectorAll(".jupyter-widgets img")]
+  .some((picture) => picture.naturalWidth) && performance.now()"""
 
 
 def seconds(browser: Browser, server: Server, name: str) -> float:
     """One visit, with nothing in the browser's cache."""
     with browser.new_context() as context:
         page = context.new_page()
-        page.add_init_script(_NOTE_FIRST_FIGURE)
         page.goto(f"{server.url}/voila/render/{name}", wait_until="commit")
-        elapsed = page.evaluate("window.firstFigure") / 1000
+        elapsed = page.wait_for_function(_WHEN_A_FIGURE_IS_SHOWN, polling=20).json_value() / 1000
         page.goto("about:blank")
     return elapsed
 

@@ -59,6 +59,7 @@ def running(command, folder, port, **variables):
         name: str(folder / ".jupyter" / name)
         for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     }
+    (folder / ".jupyter").mkdir(exist_ok=True)
     with log.open("wb") as output:
         environment = os.environ | private | variables
         process = psutil.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)

@@ -1,11 +1,11 @@
 """Write the course as static pages that need no server and no network."""
 
-import asyncio
 from collections.abc import Mapping
 from pathlib import Path
 from shutil import copyfile
 from urllib.parse import quote
 
+from jupyter_core.utils import run_sync
 from jupyter_server_mathjax.app import STATIC_ASSETS_PATH as MATHJAX
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
@@ -28,7 +28,7 @@ def export(folder: Path, out: Path) -> Path:
             raise ValueError(f"{path} is not from an earlier export. Choose another folder.")
     addresses = {name: quote(file) for name, file in files.items()}
     pages = {
-        files[name]: asyncio.run(_page(chapter, chapters, addresses))
+        files[name]: run_sync(_page)(chapter, chapters, addresses)
         for name, chapter in tqdm(chapters.items(), "Running", unit="chapter")
     }
     _copy_files(STATIC, out / "site")

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
+ERRORS = '[data-mime-type$="stderr"], [data-mime-type$="error"], .jupyter-widgets-error-widget'
 FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",

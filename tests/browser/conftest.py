@@ -32,13 +32,13 @@ def chromium():
     )
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def playwright(chromium):
     with sync_playwright() as playwright:
         yield playwright
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def browser(playwright, chromium):
     browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
     yield browser

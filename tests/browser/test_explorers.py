@@ -3,9 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.chromium import new_picture
-
-ERRORS = '[data-mime-type$="stderr"], [data-mime-type$="error"], .jupyter-widgets-error-widget'
+from tests.browser.chromium import ERRORS, new_picture
 
 
 @pytest.mark.parametrize("front_end", ["open_dashboard", "open_lab"])

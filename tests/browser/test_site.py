@@ -1,0 +1,105 @@
+"""The site as a reader meets it, on a little course behind a token."""
+
+from contextlib import closing
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from lessons_core.publishing.export import export
+from tests.browser.relay import Relay
+from tests.publishing.little_course import little_course
+from tests.servers import lessons, wait_until
+
+TOKEN = "open-sesame"
+CHAPTER = "/voila/render/01_one.ipynb"
+
+
+@pytest.fixture(scope="module")
+def site(chromium, tmp_path_factory):
+    folder = little_course(tmp_path_factory.mktemp("site"))
+    with lessons("serve", folder, f"--token={TOKEN}", "--readers=5") as server:
+        yield server
+
+
+def kernel_of(page):
+    return page.evaluate("jupyterapp.widgetManager.kernel.id")
+
+
+def test_a_shared_link_shows_the_same_screen_after_the_token_is_given(site, new_page):
+    teacher = new_page()
+    teacher.goto(f"{site.url}{CHAPTER}?token={TOKEN}")
+    teacher.get_by_label("slope").select_option("3")
+    teacher.get_by_role("button", name="New sample").click()
+    teacher.get_by_role("button", name="Next").click()
+    sentence = "Slope 3, height 0, seed 2, step 1."
+    expect(teacher.locator(".hc-sentence")).to_have_text(sentence)
+    teacher.get_by_role("button", name="Copy link").click()
+    teacher.wait_for_url("**#explorer=*")
+
+    student = new_page()
+    student.goto(teacher.url.replace(f"?token={TOKEN}", ""))
+    for attempt in ("wrong", TOKEN):
+        assert Axe().run(student).violations_count == 0
+        student.get_by_label("Token").fill(attempt)
+        with student.expect_navigation():
+            student.keyboard.press("Enter")
+    expect(student.locator(".hc-sentence")).to_have_text(sentence)
+
+    kernel = f"{site.url}/api/kernels/{kernel_of(student)}"
+    assert new_page().request.get(kernel).status == 403
+    student.close()
+    wait_until(lambda: teacher.request.get(kernel).status == 404, 20)
+
+
+def test_a_tablet_and_a_keyboard_are_enough(site, new_page):
+    page = new_page(viewport={"width": 600, "height": 900}, has_touch=True)
+    page.goto(f"{site.url}/?token={TOKEN}")
+    page.get_by_role("button", name="Contents").tap()
+    page.locator("#contents").get_by_role("link", name="1. One").press("Enter")
+    page.get_by_text("Answer").press("Enter")
+    expect(page.locator("details mjx-container")).to_be_visible()
+    handle = page.get_by_role("slider", name="height")
+    handle.press("ArrowRight")
+    expect(page.locator(".hc-sentence")).to_contain_text("height 1,")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    page.evaluate(
+        "() => { pictures = 0; document.addEventListener('load', () => pictures++, true) }"
+    )
+    handle.evaluate("""handle => {
+      for (let i = 0; i < 80; i++) handle.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight"}))
+    }""")  # fmt: skip
+    expect(page.locator(".hc-sentence")).to_contain_text("height 81,")
+    assert page.evaluate("pictures") < 5, "the values in between should be skipped"
+
+
+def test_a_lost_network_is_shown_and_survived(site, new_page):
+    page = new_page()
+    with closing(Relay(site.port)) as network:
+        page.goto(f"{network.url}{CHAPTER}?token={TOKEN}")
+        page.get_by_label("slope").select_option("2")
+        sentence, banner = page.locator(".hc-sentence"), page.locator("#connection")
+        expect(sentence).to_contain_text("Slope 2")
+        page.wait_for_timeout(500)
+        network.go_silent()
+        page.get_by_label("slope").select_option("1")  # this one never arrives
+        expect(banner).to_contain_text("connection is lost")
+        network.come_back()
+        expect(banner).to_be_empty()
+        slope = page.get_by_label("slope")
+        wait_until(lambda: f"Slope {slope.input_value()}" in sentence.inner_text(), 30)
+        page.get_by_label("slope").select_option("3")
+        expect(sentence).to_contain_text("Slope 3")
+        page.request.delete(f"{site.url}/api/kernels/{kernel_of(page)}?token={TOKEN}")
+        expect(banner).to_contain_text("no longer running")
+
+
+def test_exported_pages_are_typeset_from_files_alone(tmp_path, new_page):
+    start = export(little_course(tmp_path) / "notebooks", tmp_path / "site")
+    page = new_page()
+    page.goto(start.as_uri())
+    page.get_by_role("link", name="One", exact=True).click()
+    page.get_by_text("Answer").click()
+    expect(page.locator("details .MathJax")).to_be_visible()
+    expect(page.locator("img")).to_have_js_property("naturalWidth", 1440)
