@@ -32,6 +32,7 @@ class Marking:
         self._stopped: list[int] = []
 
     def verdicts(self, trials: list[Trial]) -> list[Verdict]:
+        self._exercises = [each.name for each in trials]
         try:
             return [self._verdict(each) for each in trials]
         finally:
@@ -48,6 +49,7 @@ class Marking:
         self._process = Process(self.launcher, self.cancelled)
         lean = len(self._stopped) >= LEAN_AFTER
         request: Any = {"cells": self.cells, "skip": self._stopped, "lean": lean}
+        request["exercises"] = self._exercises
         statement, cell, finish = -1, 0, time.monotonic() + 3 * self.seconds
         try:
             while True:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 # doejane_LATE_1234_567890_assignment_1-2.ipynb: the user, and a number that rises with each upload.
-_CANVAS = re.compile(r"(?P<name>[^_]+?)_(?P<late>(?i:late)_)?(?P<id>\d+)_(?P<upload>\d{3,})_.+")
+_CANVAS = re.compile(r"(?P<name>.+?)_(?P<late>(?i:late)_)?(?P<id>\d+)_(?P<upload>\d{3,})_.+")
 # Jane Doe_567890_assignsubmission_file_: a folder, or the start of a file's name.
 _MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_.*")
 _DATE = re.compile(r"_20\d\d_(0[1-9]|1[0-2])[0-3]\d_")
@@ -31,7 +31,7 @@ class Sender:
     @property
     def key(self) -> str:
         if self.system:
-            return f"{self.system} {self.id}"
+            return f"{self.system} {self.id} {self.name}"
         return re.sub(r"[\s_]+", " ", self.name.casefold())
 
 
@@ -54,7 +54,7 @@ def _official(path: PurePosixPath) -> Sender | None:
     for part in path.parts:
         moodle = _MOODLE.fullmatch(part[: part.find("_assignsubmission_") + 18])
         canvas = None if _DATE.search(part) else _CANVAS.fullmatch(part)
-        if canvas:
+        if canvas and not (moodle and moodle.start("id") <= canvas.start("id")):
             name, late = canvas["name"], bool(canvas["late"])
             return Sender(name, "canvas", canvas["id"], int(canvas["upload"]), late=late)
         if moodle:

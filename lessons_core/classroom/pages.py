@@ -1,10 +1,11 @@
 """Fill in the HTML templates. Every value is escaped, so a student's text stays text."""
 
+import re
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 
 def render(template: str, **values: Any) -> str:
@@ -13,6 +14,11 @@ def render(template: str, **values: Any) -> str:
 
 def number(value: float | None) -> str:
     return "" if value is None else f"{round(value, 4):g}"
+
+
+def _ticks(text: str) -> Markup:
+    """Escape the text, and show what stands between backticks as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
 def _python(source: str) -> Markup:
@@ -33,5 +39,5 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(number=number, python=_python)
+    templates.filters.update(number=number, python=_python, ticks=_ticks)
     return templates

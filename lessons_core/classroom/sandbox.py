@@ -62,7 +62,7 @@ def sandboxed(private: Iterable[Path] = ()) -> Launcher:
     command += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
     for path in shown:
         command += ["--ro-bind", str(path), str(path)]
-    for path in _covered(shown, [*private, _HERE.parent, *_solver_folders()]):
+    for path in _covered(shown, [*private, _HERE.parent, *_solver_folders(shown)]):
         if path.is_dir():
             command += ["--tmpfs", str(path), "--remount-ro", str(path)]
         else:
@@ -94,8 +94,10 @@ def _site_folders() -> list[Path]:
     return [Path(each) for each in [*site.getsitepackages([sys.prefix, sys.base_prefix]), *own]]
 
 
-def _solver_folders() -> list[Path]:
-    return [folder / name for folder in _site_folders() for name in SOLVERS]
+def _solver_folders(shown: list[Path]) -> list[Path]:
+    """In this Python's packages, and in those of any other that shares its folders."""
+    others = [folder for root in shown for folder in root.glob("python*/*-packages")]
+    return [folder / name for folder in [*_site_folders(), *others] for name in SOLVERS]
 
 
 def _covered(shown: list[Path], hidden: list[Path]) -> list[Path]:
@@ -111,6 +113,8 @@ def _covered(shown: list[Path], hidden: list[Path]) -> list[Path]:
 
 def _compile_favorites() -> None:
     """The sandbox cannot save bytecode, so each student would wait for these to be compiled."""
+    if sys.dont_write_bytecode:
+        return
     for name in ("scipy.special", "scipy.stats", "scipy.spatial", "IPython", "matplotlib.pyplot"):
         spec = find_spec(name)
         if spec and spec.cached and not Path(spec.cached).exists():

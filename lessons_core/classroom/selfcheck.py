@@ -116,6 +116,10 @@ def _try(trial: Trial, function: Function | None) -> Verdict:
         timer.start()
     try:
         return judge(trial, call)
+    except KeyboardInterrupt:  # the time can also run out between two calls
+        if not expired.is_set():
+            raise
+        return Verdict(trial.name, trial.points, "timeout", out_of_time(SECONDS).value)
     finally:
         timer.cancel()
 

@@ -38,6 +38,7 @@ def test_reordered_duplicated_and_added_cells_are_fine():
     )
     stubs = notebook(solved=False)["cells"]
     content["cells"] = [*content["cells"][::-1], *stubs, cell("input()"), cell("exit()")]
+    content["cells"].append(cell("log_update = log_update(np.zeros(2), np.zeros(2))"))
     assert outcomes(content) == {}
 
 

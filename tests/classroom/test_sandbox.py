@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 import lessons_core
-from lessons_core.classroom import sandbox
+from lessons_core.classroom import process, sandbox
 from lessons_core.classroom.exercises import Case, Trial
 from lessons_core.classroom.marking import Marking
 from tests.classroom.handing_in import grade, needs_sandbox, notebook
@@ -74,6 +74,13 @@ def test_only_the_scratch_folder_can_be_written():
 )
 def test_limits(body, message):
     assert message in probe(body).message
+
+
+@needs_sandbox
+def test_the_memory_of_child_processes_counts(monkeypatch):
+    monkeypatch.setattr(process, "MOST_BYTES", 200_000_000)
+    child = "import time; held = b'x' * 250_000_000; time.sleep(50)"
+    assert "too much memory" in probe(f"subprocess.run([sys.executable, '-c', {child!r}])").message
 
 
 @needs_sandbox

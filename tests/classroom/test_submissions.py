@@ -47,6 +47,8 @@ def collected(source):
         {"ada/work.ipynb": "ada", "bo/work.ipynb": "bo", "cy.ipynb": "cy", "late/di.ipynb": "di"},
         {"class/ada.ipynb": "ada", "class/bo.ipynb.txt": "bo"},
         {"ada/assignment_1.ipynb": "ada"},
+        {"van_dam_late_3_456_a_7_assignsubmission_file_.ipynb": "van_dam"},
+        {"Bo_41_assignsubmission_file_ada_1_234_a.ipynb": "Bo"},
         {"x/al.ipynb": "x/al", "x/bo.ipynb": "x/bo", "y/al.ipynb": "y/al", "y/cy.ipynb": "y/cy"},
     ],
 )
@@ -57,7 +59,7 @@ def test_names(expected):
 
 def test_a_date_is_not_a_canvas_number():
     ada, bo = senders([PurePosixPath(f"{name}_2026_1001_hw.ipynb") for name in ("ada", "bo")])
-    assert ada.key != bo.key
+    assert (ada.system, bo.system) == ("", "")
 
 
 def test_a_zip_from_a_mac_or_from_windows(tmp_path):

@@ -97,11 +97,11 @@ def shared_out(rng: Generator, size: int) -> Arguments:
     return uniform(rng, -3, 3, size + 1, d), distribution(rng, k, size + 1)
 
 
-def by_first_mean(answer: Any, *_: Array) -> list[Array]:
+def sorted_components(answer: Any, *_: Array) -> list[Array]:
     weights, means, covariances = (np.array(part, dtype=float) for part in answer)
     if not len(weights) == len(means) == len(covariances):
         raise ValueError("not one entry for each component")
-    order = np.lexsort(means.round(5).T)
+    order = np.lexsort(np.vstack([weights, means.T]).round(5))
     return [weights[order], means[order], covariances[order]]
 
 
@@ -115,7 +115,7 @@ def rescaled(points: Array, shares: Array, weights: Any = 1, covariances: Any = 
     points=3,
     practice=True,
     cases=shared_out,
-    measure=by_first_mean,
+    measure=sorted_components,
     mistakes={
         "No normalization: the weights are the counts divided by the number of points.": (
             lambda y, r: rescaled(y, r, weights=len(y))

@@ -17,7 +17,8 @@ _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 
 
 class Notebook:
-    def __init__(self, cells: list[tuple[int, str]]) -> None:
+    def __init__(self, cells: list[tuple[int, str]], exercises: list[str]) -> None:
+        self.exercises = exercises
         self.variables = notebook_variables()
         self.statements: list[tuple[int, ast.stmt]] = []
         self.problems: list[str] = []
@@ -47,11 +48,16 @@ class Notebook:
     def _execute(self, number: int, statement: ast.stmt) -> BaseException | None:
         if _is_stub(statement) and getattr(statement, "name", "") in self.variables:
             return None  # a spare copy of the stub does not undo the answer
+        answers = {n: self.variables[n] for n in self.exercises if callable(self.variables.get(n))}
         try:
             module = ast.Module([statement], type_ignores=[])
             exec(compile(module, f"cell {number}", "exec"), self.variables)
         except BaseException as error:
             return error
+        finally:  # an experiment such as `posterior = posterior(...)` does not undo it either
+            self.variables |= {
+                n: f for n, f in answers.items() if not callable(self.variables.get(n))
+            }
         return None
 
     def _parse(self, number: int, source: str) -> list[ast.stmt]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 MOST_VALUES = 100_000
+MOST_CHARACTERS = 200  # NumPy gives every entry of a list the room of its longest text
 
 
 def pack(argument: Any) -> Any:
@@ -19,7 +20,7 @@ def pack(argument: Any) -> Any:
         return {"pairs": pack(list(argument.items()))}
     if isinstance(argument, list | tuple):
         return [pack(each) for each in argument]
-    return plain(argument)
+    return argument if isinstance(argument, str) else plain(argument)
 
 
 def unpack(data: Any) -> Any:
@@ -38,7 +39,7 @@ def plain(answer: Any) -> Any:
 
     def convert(value: Any) -> Any:
         nonlocal room
-        room -= len(value) if isinstance(value, str) else 1
+        room -= 1
         if room < 0 or (isinstance(value, np.ndarray) and value.size > room):
             raise TypeError(f"Your function returned more than {MOST_VALUES:,} values.")
         if hasattr(value, "__array__"):
@@ -46,6 +47,8 @@ def plain(answer: Any) -> Any:
         if value is None or isinstance(value, bool):
             return value
         if isinstance(value, str):
+            if len(value) > MOST_CHARACTERS:
+                raise TypeError(f"Your function returned a text of over {MOST_CHARACTERS} letters.")
             return "".join(value)
         # A subclass could still claim to equal everything; int() and float() shed it.
         if isinstance(value, Integral) and abs(int(value)) < 2**63:

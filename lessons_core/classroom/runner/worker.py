@@ -31,7 +31,7 @@ def main() -> None:
     send("ready")
     order = json.loads(requests.readline())
     fix_chance()
-    notebook = Notebook(order["cells"])
+    notebook = Notebook(order["cells"], order["exercises"])
     notebook.run(order["skip"], order["lean"], lambda *place: send({"at": place}))
     send({"problems": notebook.problems[:10]})
     for line in requests:
