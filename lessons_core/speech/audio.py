@@ -69,7 +69,8 @@ def from_samples(samples: ArrayLike, rate: int, name: str = "The recording") -> 
     channels = checks.numbers(samples, name)
     _check_size(len(np.atleast_1d(channels)), checks.count(rate, "rate"), name)
     channels = checks.points(channels, name)
-    channels = channels - channels.mean(axis=0)
+    channels = channels - channels[0]  # so that a constant comes out as exact zeros
+    channels -= channels.mean(axis=0)
     # A channel that is wired in reverse would cancel the others in a plain average.
     signs = np.where(channels[:, 0] @ channels < 0, -1, 1)
     mono = channels @ (signs / len(signs))

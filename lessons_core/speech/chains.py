@@ -11,7 +11,6 @@ from ..inference.hmm import HMM
 
 SKIP = 0.1  # the share of moves that jump over a state, for a word that is said quickly
 SILENCE_STAYS = 0.9
-WORD_COST = 30.0  # what it takes, in log-probability, to believe in one more word
 
 
 def left_to_right(stays: Floats, emission: Family) -> HMM:

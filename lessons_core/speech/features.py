@@ -14,6 +14,7 @@ FRAMES_PER_SECOND = RATE // HOP
 FREQUENCIES = np.fft.rfftfreq(FFT_SIZE, 1 / RATE)
 BANDS, LOWEST, HIGHEST = 26, 150, 3800
 CEPSTRA = 13
+FEATURES = 2 * CEPSTRA
 SLOPE_REACH = 3  # frames on each side
 MEAN_REACH, MEAN_SHARE = 40, 0.4
 
@@ -54,6 +55,12 @@ def mel_filters(warp: float = 1.0) -> Floats:
 def cosines() -> Floats:
     """The (BANDS, BANDS) table whose column k is a cosine of k half waves."""
     return np.cos(np.pi * np.outer(np.arange(BANDS) + 0.5, np.arange(BANDS)) / BANDS)
+
+
+def smoothed(cepstra: Floats) -> Floats:
+    """The log bands that these first few cepstra stand for."""
+    kept = cepstra.shape[-1]
+    return (cepstra * np.where(np.arange(kept), 2, 1)) @ cosines()[:, :kept].T
 
 
 def around(values: np.ndarray, reach: int) -> np.ndarray:

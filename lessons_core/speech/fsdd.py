@@ -4,9 +4,9 @@ import hashlib
 import os
 import re
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from platformdirs import user_cache_path
@@ -43,10 +43,10 @@ def find_fsdd() -> Path | None:
     return downloaded if any(downloaded.glob("*.wav")) else None
 
 
-def download_fsdd(bar: Any = None) -> Path:
+def download_fsdd(progress: Callable[[int], object] | None = None) -> Path:
     """Fetch, verify and keep the recordings, unless they are here already. Returns their folder.
 
-    `bar` is a tqdm bar to show the progress on, in place of one in the terminal.
+    `progress` is told the number of bytes so far. Without it, a progress bar is printed.
     """
     if found := find_fsdd():
         return found
@@ -57,8 +57,8 @@ def download_fsdd(bar: Any = None) -> Path:
         target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=target.parent) as scratch:
             archive, folder = Path(scratch, "archive.zip"), Path(scratch, "recordings")
-            progress = True if bar is None else bar
-            fetch = pooch.HTTPDownloader(progress, chunk_size=1 << 16, timeout=PATIENCE_SECONDS)
+            bar = _Bar(progress) if progress else True
+            fetch = pooch.HTTPDownloader(bar, chunk_size=1 << 16, timeout=PATIENCE_SECONDS)
             fetch(URL, archive, None)
             _unpack(archive, folder)
             if not find_fsdd():  # another reader of the same server may have been quicker
@@ -69,6 +69,23 @@ def download_fsdd(bar: Any = None) -> Path:
             f"yourself, unzip it, and set {VARIABLE} to its folder."
         ) from None
     return target
+
+
+class _Bar:
+    """What pooch expects of a progress bar."""
+
+    def __init__(self, report: Callable[[int], object]) -> None:
+        self.report, self.received, self.total = report, 0, 0
+
+    def update(self, size: int) -> None:
+        self.received += size
+        if size:
+            self.report(self.received)
+
+    def reset(self) -> None:
+        self.received = 0
+
+    close = reset
 
 
 def _unpack(archive: Path, folder: Path) -> None:

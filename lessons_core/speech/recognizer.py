@@ -5,33 +5,42 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..inference import checks
 from ..inference.arrays import Floats, Ints, normalize_logs
 from ..inference.families.mixtures import Mixtures
 from ..inference.hmm import HMM
 from ..inference.viterbi import best_paths
 from . import chains
 from .audio import Audio, read_audio
-from .features import CEPSTRA
+from .features import FEATURES, FRAMES_PER_SECOND
 from .utterance import Utterance, listen
 
-MOST_STATES = 4000
+MOST_STATES = 2000
 WARPS = (0.94, 1.0, 1.06, 1.13, 1.2)
+# Costs are negative log-probabilities.
 WARP_COST = 300.0  # times the squared log of the warp: an unusual throat needs some evidence
 SILENCE_COST = 30.0  # for each frame of speech that a path passes off as silence
+WORD_COST = 30  # for each word in a string
+
+_FRAMES_TO_CHOOSE_WARP = 300
 
 
 @dataclass(frozen=True)
 class Recognition:
-    """`scores` holds each word's best log-probability, together with the recording.
+    """`scores` holds, for each word, the log-probability of the recording and its best path.
 
-    `alignment[t]` is the chosen word's state in frame t, counted from 0, or −1 for silence.
+    `alignments[word][t]` is that path's state in frame t, counted from 0, or −1 for silence.
     `warp` is how much higher than in training the voice's resonances were taken to be.
     """
 
     word: str
     scores: dict[str, float]
-    alignment: Ints = field(repr=False)
     warp: float
+    alignments: dict[str, Ints] = field(repr=False)
+
+    @property
+    def alignment(self) -> Ints:
+        return self.alignments[self.word]
 
     @property
     def probabilities(self) -> dict[str, float]:
@@ -62,58 +71,69 @@ class Recognizer:
         self.states = len(emissions[0]) - 2
         sounds = [each.mixture(j + 1) for each in emissions for j in range(self.states)]
         self._emission = Mixtures.of([emissions[0].mixture(0), *sounds])
-        self._emission.check(np.zeros((1, 2 * CEPSTRA)))
+        self._emission.check(np.zeros((1, FEATURES)))
 
     def __repr__(self) -> str:
         return f"<Recognizer of {', '.join(self.words)}>"
 
     def recognize(self, audio: Audio, warps: Sequence[float] = WARPS) -> Recognition:
-        """The one word that is said in a recording."""
+        """The one word that is said in a recording. Each of the `warps` is tried."""
+        stretches = checks.series(warps, "warps")
+        checks.require(abs(stretches - 1) <= 0.5, stretches, "warps", "a warp is from 0.5 to 1.5")
         utterance = listen(read_audio(audio))
         phrase = utterance.main_phrase()
-        tables = self._tables(utterance.take(phrase), warps)
-        n = len(tables[0])
-        table, edges = np.vstack(tables), n * np.arange(len(warps) + 1)
-        paths, scores = [], np.empty((len(self.words), len(warps)))
-        for w, model in enumerate(self.models):
+        table, edges = self._table(utterance.take(phrase), stretches)
+        scores, chosen, alignments = {}, {}, {}
+        for w, (word, model) in enumerate(zip(self.words, self.models, strict=True)):
             columns = [0, *range(1 + w * self.states, 1 + (w + 1) * self.states), 0]
-            path, scores[w] = best_paths(model, chains.must_finish(table[:, columns], edges), edges)
-            paths.append(path.reshape(len(warps), n))
-        scores -= WARP_COST * np.log(warps) ** 2
-        best, warp = divmod(int(scores.argmax()), len(warps))
-        alignment = np.full(len(utterance.spoken), -1)
-        path = paths[best][warp][:: n // (phrase.stop - phrase.start)]
-        alignment[phrase] = np.where(path > self.states, 0, path) - 1
-        by_word = dict(zip(self.words, scores.max(axis=1).tolist(), strict=True))
-        return Recognition(self.words[best], by_word, alignment, warps[warp])
+            own = chains.must_finish(table[:, columns], edges)
+            path, scores[word], chosen[word] = _best_path(model, own, edges, stretches)
+            alignments[word] = np.full(len(utterance.spoken), -1)
+            frames = path[:: len(path) // (phrase.stop - phrase.start)]
+            alignments[word][phrase] = np.where(frames > self.states, 0, frames) - 1
+        best = max(self.words, key=scores.__getitem__)
+        return Recognition(best, scores, chosen[best], alignments)
 
-    def transcribe(self, audio: Audio, word_cost: float | None = None) -> Transcription:
-        """The words that are said in a recording, however many there are."""
-        word_cost = chains.WORD_COST if word_cost is None else word_cost
+    def transcribe(self, audio: Audio, word_cost: float = WORD_COST) -> Transcription:
+        """The words that are said in a recording. A higher `word_cost` favors fewer of them."""
+        if not abs(word_cost) <= 600:
+            raise ValueError(f"word_cost must be from −600 to 600; it is {word_cost}.")
         utterance = listen(read_audio(audio))
         loop = chains.word_loop(self.models, self._emission, word_cost)
         words, times = [], []
         for phrase in utterance.phrases():
-            path = self._through(loop, utterance.take(phrase))
-            for w, first, last in chains.visits(path, self.states):
+            path = self._path_through(loop, utterance.take(phrase))
+            for w, *frames in chains.visits(path, self.states):
+                start, end = (phrase.start + np.array(frames)) / FRAMES_PER_SECOND
                 words.append(self.words[w])
-                times.append(((phrase.start + first) / 100, (phrase.start + last) / 100))
+                times.append((float(start), float(end)))
         return Transcription(words, times)
 
-    def _through(self, loop: HMM, phrase: Utterance) -> Ints:
-        best = []
-        for warp, table in zip(WARPS, self._tables(phrase, WARPS), strict=True):
-            table[-1, np.arange(table.shape[1]) % self.states > 0] = -np.inf
-            path, score = best_paths(loop, table, np.array([0, len(table)]))
-            best.append((score[0] - WARP_COST * np.log(warp) ** 2, path))
-        return max(best, key=lambda each: each[0])[1][:: len(table) // len(phrase.spoken)]
+    def _path_through(self, loop: HMM, phrase: Utterance) -> Ints:
+        warps = np.array(WARPS)
+        if len(phrase.spoken) > _FRAMES_TO_CHOOSE_WARP:
+            opening = self._table(phrase.take(slice(_FRAMES_TO_CHOOSE_WARP)), warps)
+            warps = np.array([_best_path(loop, *opening, warps)[2]])
+        table, edges = self._table(phrase, warps)
+        unfinished = np.flatnonzero(np.arange(table.shape[1]) % self.states)
+        table[np.ix_(edges[1:] - 1, unfinished)] = -np.inf
+        path = _best_path(loop, table, edges, warps)[0]
+        return path[:: len(path) // len(phrase.spoken)]
 
-    def _tables(self, phrase: Utterance, warps: Sequence[float]) -> list[Floats]:
-        """For each warp, the log-likelihood of each frame under silence and every word's states."""
-        tables = [self._emission.table(phrase.features(warp)) for warp in warps]
+    def _table(self, phrase: Utterance, warps: Floats) -> tuple[Floats, Ints]:
+        """The log-likelihoods under silence and every word's states, for one warp after another."""
+        n = len(phrase.spoken)
+        table = self._emission.table(np.vstack([phrase.features(warp) for warp in warps]))
         # Silence has no throat: how well it fits must not decide the warp.
-        silence = tables[np.abs(np.log(warps)).argmin()][:, 0] - SILENCE_COST * phrase.spoken
-        slower = -(-chains.fewest_frames(self.states) // len(silence))
-        for table in tables:
-            table[:, 0] = silence
-        return [table.repeat(slower, axis=0) for table in tables]
+        silence = table[:, 0].reshape(-1, n)[np.abs(warps - 1).argmin()]
+        table[:, 0] = np.tile(silence - SILENCE_COST * phrase.spoken, len(warps))
+        slower = -(-chains.fewest_frames(self.states) // n)  # or no path would get through a word
+        return table.repeat(slower, axis=0), slower * n * np.arange(len(warps) + 1)
+
+
+def _best_path(model: HMM, table: Floats, edges: Ints, warps: Floats) -> tuple[Ints, float, float]:
+    """Viterbi for every warp. Returns the best path of all, its score and its warp."""
+    paths, scores = best_paths(model, table, edges)
+    scores = scores - WARP_COST * np.log(warps) ** 2
+    best = scores.argmax()
+    return paths[edges[best] : edges[best + 1]], float(scores[best]), float(warps[best])

@@ -16,6 +16,7 @@ from ..inference.families.mixtures import Mixtures
 from ..inference.hmm import HMM, Sequences
 from ..inference.kmeans import kmeans
 from ..inference.mixture import Mixture, MixtureProblem, m_step
+from ..inference.viterbi import decode
 from .audio import Audio, read_audio
 from .chains import left_to_right, must_finish
 from .features import BANDS, CEPSTRA, describe
@@ -29,6 +30,7 @@ VARIANCE_FLOOR = 0.3  # as a share of each feature's variance over all speech
 LIFT = 0.5
 STAYS = (0.3, 0.95)
 
+MOST_COMPONENTS = 64
 _MOST_SAMPLED = 1000  # examples are enough to learn what all words share
 
 
@@ -60,6 +62,8 @@ def train(
         raise ValueError(
             f"{len(takes)} words of {states} states are past the limit of {MOST_STATES:,} states."
         )
+    if components > MOST_COMPONENTS:
+        raise ValueError(f"{components:,} components are past the limit of {MOST_COMPONENTS}.")
     rng = checks.generator(seed)
     examples = [examples_of(takes[word], states, rng) for word in progress(list(takes))]
     blank, silence = shared_parts(examples, states, components, rng)
@@ -68,17 +72,17 @@ def train(
 
 
 def examples_of(takes: Sequence[Audio], states: int, rng: np.random.Generator) -> list[Example]:
-    """Each take as it is, and varied copies of it."""
-    examples = []
+    """The takes as they are, followed by varied copies of them."""
+    originals, copies = [], []
     for take in takes:
         original = listen(read_audio(take))
-        examples.append(_example(original, 1.0, states))
+        originals.append(_example(original, 1.0, states))
         power = original.power[original.main_phrase()]
         for _ in range(max(1, FEWEST_EXAMPLES // len(takes) - 1)):
             varied = Utterance.of(elsewhere(power, rng))
             if varied.spoken.any():
-                examples.append(_example(varied, random_warp(rng), states))
-    return examples
+                copies.append(_example(varied, random_warp(rng), states))
+    return originals + copies
 
 
 def shared_parts(
@@ -116,6 +120,11 @@ def train_word(
     first = left_to_right(np.full(states, 0.7), emission)
     problem = _WordProblem(emission, _WholeWords(frames, edges), hard=True)
     return climb(problem, Run([first]), ITERATIONS, tolerance=0)
+
+
+def align(model: HMM, features: Floats) -> Ints:
+    """The state of each frame, on the best path that says the whole word."""
+    return decode(model, _WholeWords(features, np.array([0, len(features)]))).path
 
 
 class _WholeWords(Sequences):

@@ -17,6 +17,7 @@ NEARBY = 30
 PAUSE = 25  # a shorter gap may lie inside a word
 MARGIN = 5
 SHORTEST = 6
+KNOCK = 10  # beside longer sounds, one as short as this is no word
 OVER_NOISE = 2.5
 SUBTRACT = 1.5
 RESIDUE = 0.1
@@ -64,13 +65,13 @@ class Utterance:
 
     def phrases(self) -> list[slice]:
         """The stretches of speech between pauses, each with a little silence on both sides."""
-        n = len(self.spoken)
-        parts = _stretches(self.spoken)
+        n, parts = len(self.spoken), _stretches(self.spoken)
+        parts = [part for part in parts if self.spoken[part].sum() > KNOCK] or parts
         return [slice(max(0, p.start - MARGIN), min(n, p.stop + MARGIN)) for p in parts]
 
     def main_phrase(self) -> slice:
         """The phrase with the most sound in it. A knock may be louder, but it does not last."""
-        return max(self.phrases(), key=lambda part: (_level(self.power[part]) ** 0.25).sum())
+        return max(self.phrases(), key=lambda part: (self.power[part].sum(axis=1) ** 0.25).sum())
 
     def take(self, frames: slice) -> Self:
         return type(self)(self.power[frames], self.noise, self.volume[frames], self.spoken[frames])
@@ -78,16 +79,34 @@ class Utterance:
 
 def listen(sound: Sound) -> Utterance:
     """The utterance in this sound, or a ValueError if there is none."""
-    power = spectrogram(sound.samples / (np.abs(sound.samples).max() or 1))
-    level = _level(power)
     if not np.ptp(sound.samples):
         raise ValueError(f"{sound.name} is completely silent. Is the microphone muted?")
-    if level.max() > _STEADY * level.min() and (utterance := Utterance.of(power)).spoken.any():
+    power = spectrogram(sound.samples / np.abs(sound.samples).max())
+    if _changes(power) and (utterance := Utterance.of(power)).spoken.any():
         return utterance
     raise ValueError(
         f"{sound.name} holds no speech, only a steady noise or a click. "
         "Speak up, or come closer to the microphone."
     )
+
+
+def _changes(power: Floats) -> bool:
+    """Whether the spectrum ever rises above its usual shape by more than noise does by chance."""
+    bands = power @ mel_filters()
+    bands = bands[_heard(bands.sum(axis=1))]
+    if len(bands) < SHORTEST:
+        return False
+    decibels = np.sort(around(10 * np.log10(bands + 1e-6 * bands.mean()), 3), axis=1)[:, 3]
+    rises = np.maximum(decibels - np.sort(decibels, axis=0)[len(bands) // 3], 0)
+    # A short, tightly cut word is nearly all vowel. It changes little, but it swells and fades.
+    level = _level(power)
+    swells = len(level) < 2 * PAUSE and level.max() > 2.5 * level.min()
+    return bool(np.sqrt((rises**2).mean(axis=1).max()) > (2.8 if swells else 4.5))
+
+
+def _heard(level: Floats) -> Flags:
+    """A recorder may begin with exact zeros, which say nothing about the room."""
+    return level > 1e-9 * level.max()
 
 
 def _level(power: Floats) -> Floats:
@@ -97,7 +116,7 @@ def _level(power: Floats) -> Floats:
 
 def _background(power: Floats, level: Floats) -> Floats:
     """The spectrum of the quietest steady quarter second. A tightly cut word has none."""
-    heard = level[level > 1e-9 * level.max()]  # a recorder may begin with exact zeros
+    heard = level[_heard(level)]
     if len(heard) > _NOISE_LENGTH:
         windows = sliding_window_view(level, _NOISE_LENGTH)
         low, high = windows.min(axis=1), windows.max(axis=1)
@@ -105,7 +124,9 @@ def _background(power: Floats, level: Floats) -> Floats:
         steady = quiet & (high < _STEADY * low) & (high < level.max() / _STEADY)
         if steady.any():
             top = high[steady].min()
-            return power[(level < 1.5 * top) & (level > top / _STEADY)].mean(axis=0)
+            room = power[(level < 1.5 * top) & (level > top / _STEADY)]
+            if len(room) > 2 * _NOISE_LENGTH or top < level.max() / 30:  # else it may be a vowel
+                return room.mean(axis=0)
     return np.zeros(power.shape[1])
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from lessons_core import speech
+from tests.speech.rooms import trained_on
 
 
 @pytest.fixture(scope="session")
@@ -10,4 +11,4 @@ def voices():
 
 @pytest.fixture(scope="session")
 def recognizer(voices):
-    return speech.train(voices.training, [clip.word for clip in voices.training])
+    return trained_on(speech.first_takes(voices.training, 2))

@@ -1,0 +1,105 @@
+// Record from the microphone or choose files, and send the sound to the kernel.
+
+const RATE = 16000;
+const LONGEST_SECONDS = 20;
+const MOST_BYTES = 100e6;
+const PHONE_FORMATS = /\.(m4a|mp4|aac|webm)$/i; // a browser reads these, and the kernel does not
+const UNPROCESSED = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
+const REFUSALS = {
+  NotAllowedError: "The browser was not given permission to use the microphone. Allow it in the address bar",
+  NotFoundError: "The browser found no microphone. Plug one in",
+  NotReadableError: "The microphone is in use by another program. Close that program",
+};
+
+const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+function render({ model, el }) {
+  const className = "jupyter-widgets jupyter-button widget-button";
+  const record = make("button", { className: `${className} mod-primary`, textContent: "Record" });
+  const input = make("input", { type: "file", multiple: true, hidden: true });
+  const upload = make("button", { className, textContent: "Upload", onclick: () => input.click() });
+  const meter = make("meter", { min: -60, max: 0, value: -60, hidden: true, ariaLabel: "Loudness" });
+  const status = make("span", { role: "status" });
+  el.classList.add("hc-sounds", "hc-recorder");
+  el.append(record, upload, input, meter, status);
+  let recorder;
+
+  async function sendDecoded(blob, name) {
+    const sound = await new OfflineAudioContext(1, 1, RATE).decodeAudioData(await blob.arrayBuffer());
+    const channels = Array.from({ length: sound.numberOfChannels }, (_, c) => sound.getChannelData(c).slice().buffer);
+    model.send({ name, rate: RATE }, undefined, channels);
+  }
+
+  function showLoudness(stream) {
+    const context = new AudioContext();
+    const analyser = new AnalyserNode(context);
+    const samples = new Float32Array(analyser.fftSize);
+    context.createMediaStreamSource(stream).connect(analyser);
+    const timer = setInterval(() => {
+      analyser.getFloatTimeDomainData(samples);
+      meter.value = 10 * Math.log10(1e-9 + samples.reduce((sum, x) => sum + x * x, 0) / samples.length);
+    }, 60);
+    meter.hidden = false;
+    return () => {
+      clearInterval(timer);
+      context.close();
+      meter.hidden = true;
+    };
+  }
+
+  async function start() {
+    const stream = await navigator.mediaDevices.getUserMedia({ audio: UNPROCESSED });
+    const hideLoudness = showLoudness(stream);
+    const limit = setTimeout(() => recorder.stop(), 1000 * LONGEST_SECONDS);
+    recorder = new MediaRecorder(stream);
+    recorder.onstart = () => {
+      record.textContent = "Stop";
+      status.textContent = "Listening…";
+    };
+    recorder.ondataavailable = ({ data }) => {
+      clearTimeout(limit);
+      for (const track of stream.getTracks()) track.stop();
+      hideLoudness();
+      recorder = undefined;
+      record.textContent = "Record";
+      status.textContent = "";
+      sendDecoded(data, "The recording").catch(() => (status.textContent = "That was too short. Record again."));
+    };
+    recorder.start();
+  }
+
+  record.onclick = async () => {
+    if (recorder !== undefined) return recorder?.stop();
+    recorder = null; // a second click, while the browser asks for permission, does nothing
+    try {
+      await start();
+    } catch (error) {
+      recorder = undefined;
+      const cause = REFUSALS[error.name] ?? `The microphone did not start (${error.message}). Try again`;
+      status.textContent = `${cause}, or upload a recording.`;
+    }
+  };
+
+  input.onchange = async () => {
+    const files = [...input.files].sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+    input.value = "";
+    status.textContent = "";
+    for (const file of files) {
+      if (file.size > MOST_BYTES) {
+        status.textContent = `${file.name} is past the limit of ${MOST_BYTES / 1e6} MB.`;
+        return;
+      }
+      const sendAsItIs = async () => model.send({ name: file.name }, undefined, [await file.arrayBuffer()]);
+      await (PHONE_FORMATS.test(file.name) ? sendDecoded(file, file.name).catch(sendAsItIs) : sendAsItIs());
+    }
+  };
+
+  if (!navigator.mediaDevices) {
+    record.disabled = true;
+    status.textContent =
+      "Browsers offer the microphone only to HTTPS pages and to localhost, and this page is plain HTTP. Upload a recording instead.";
+  }
+  return () => recorder?.stop();
+}
+
+export default { render };
