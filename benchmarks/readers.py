@@ -103,7 +103,7 @@ def megabytes(server: Server) -> float:
 
 async def measure(server: Server, seconds: float) -> None:
     async def settle() -> float:
-        await asyncio.to_thread(wait_until_idle, server, 6)
+        await asyncio.to_thread(wait_until_idle, server, 15)
         return megabytes(server)
 
     empty = await settle()

@@ -59,12 +59,16 @@ class _AsPopen:
 
 def _run_kernel(connection_file: str, folder: str) -> None:
     from ipykernel.kernelapp import IPKernelApp
+    from ipywidgets import register_comm_target
 
     os.setsid()  # its own process group, so that its workers end with it
     os.chdir(folder)
     Thread(target=_end_with_server, daemon=True).start()
     options = ["--HistoryManager.enabled=False", "--IPKernelApp.parent_handle=1"]
-    IPKernelApp.launch_instance(["-f", connection_file, *options])
+    kernel = IPKernelApp.instance()
+    kernel.initialize(["-f", connection_file, *options])
+    register_comm_target()  # ipywidgets does this on import, but only inside a kernel
+    kernel.start()
 
 
 def _end_with_server() -> None:

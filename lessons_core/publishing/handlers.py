@@ -1,23 +1,24 @@
 """What the dashboard answers at each address."""
 
-import asyncio
 from typing import Any
 from urllib.parse import quote
 
 from jupyter_server.auth.decorator import allow_unauthenticated
 from jupyter_server.auth.login import LoginFormHandler
 from jupyter_server.base.handlers import APIHandler, JupyterHandler
-from tornado.web import authenticated
+from tornado.web import RequestHandler, authenticated
 from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 from .pages import chapter_page, notice_page
 from .workspace import START_PAGE
 
-_TAB_CLOSED = 1001  # the websocket close code "going away"
+_GOING_AWAY = 1001  # a websocket close code
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
 
 
 class Page(JupyterHandler):
+    write_error = RequestHandler.write_error  # Jupyter's own page needs files that Voilà lacks
+
     @property
     def content_security_policy(self) -> str:
         return _POLICY  # so the browser itself refuses any outside host
@@ -100,7 +101,9 @@ class Goodbye(APIHandler):
 class Channels(VoilaKernelWebsocketHandler):
     """A phone closes a tab without saying goodbye, but its websocket tells why it closed."""
 
+    write_error = RequestHandler.write_error
+
     def on_close(self) -> None:
         super().on_close()
-        if self.close_code == _TAB_CLOSED and not self.kernel_manager.is_connected(self.kernel_id):
-            self._ending = asyncio.create_task(self.kernel_manager.end(self.kernel_id))
+        if self.close_code == _GOING_AWAY:  # also sent when an attempt to reconnect is dropped
+            self.kernel_manager.end_soon(self.kernel_id)

@@ -1,5 +1,6 @@
 """The dashboard's kernels: how they start, and when they end."""
 
+from math import inf
 from time import monotonic
 from typing import Any
 
@@ -35,32 +36,34 @@ class Kernels(AsyncMappingKernelManager):
         super().__init__(**options)
         self.kernel_manager_class = f"{__name__}.Kernel"
         self.cull_idle_timeout = self.cull_interval = 2  # how often `cull_kernel_if_idle` is asked
-        self._last_seen: dict[str, float] = {}
+        self._deadlines: dict[str, float] = {}
 
     def hand_over(self, kernel_id: str) -> None:
         """From now on this kernel is a reader's, and ends without them."""
-        self._last_seen[kernel_id] = monotonic()
+        self._deadlines[kernel_id] = monotonic() + self.patience
+
+    def end_soon(self, kernel_id: str) -> None:
+        """Unless its reader connects again first."""
+        if kernel_id in self._deadlines:
+            self._deadlines[kernel_id] = monotonic() + self.patience / 20
 
     def count_readers(self) -> int:
-        return len(self._last_seen)
-
-    def is_connected(self, kernel_id: str) -> bool:
-        return bool(self._kernel_connections.get(kernel_id))
+        return len(self._deadlines)
 
     async def is_running(self, kernel_id: str) -> bool:
         return kernel_id in self and await ensure_async(self.get_kernel(kernel_id).is_alive())
 
     async def end(self, kernel_id: str) -> None:
         """Free the seat and the memory. Nothing in a reader's kernel needs a gentle stop."""
-        if self._last_seen.pop(kernel_id, None) is not None and kernel_id in self:
+        if self._deadlines.pop(kernel_id, None) is not None and kernel_id in self:
             await self.shutdown_kernel(kernel_id, now=True)
 
     async def cull_kernel_if_idle(self, kernel_id: str) -> None:
-        if kernel_id not in self._last_seen:
+        if kernel_id not in self._deadlines:
             return
         if not await self.is_running(kernel_id):
             await self.end(kernel_id)
-        elif self.is_connected(kernel_id):
-            self._last_seen[kernel_id] = monotonic()
-        elif monotonic() - self._last_seen[kernel_id] > self.patience:
+        elif self._kernel_connections.get(kernel_id):
+            self.hand_over(kernel_id)
+        elif monotonic() > self._deadlines.get(kernel_id, inf):
             await self.end(kernel_id)

@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser.chromium import FLAGS, NAMES
 from tests.servers import copy_course, lessons
 
-PATIENCE = 90_000  # milliseconds
+PATIENCE = 60_000  # milliseconds
 TOKEN = uuid4().hex
 expect.set_options(timeout=PATIENCE)
 

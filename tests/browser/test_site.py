@@ -102,4 +102,4 @@ def test_exported_pages_are_typeset_from_files_alone(tmp_path, new_page):
     page.get_by_role("link", name="One", exact=True).click()
     page.get_by_text("Answer").click()
     expect(page.locator("details .MathJax")).to_be_visible()
-    expect(page.locator("img")).to_have_js_property("naturalWidth", 1440)
+    expect(page.locator(".still img")).to_have_js_property("naturalWidth", 1440)

@@ -15,6 +15,7 @@ PROSE = """# 1. One
 It is $a_1 < b_1$.
 
 </details>"""
+PLAIN = "import matplotlib.pyplot as plt; plt.plot([1, 2]); print('<b>')"
 EXPLORER = """
 from lessons_core.display import Plot, Steps, choice, explore, slider
 
@@ -35,7 +36,7 @@ def write_notebook(path, *cells):
 def little_course(folder):
     notebooks = folder / "notebooks"
     write_notebook(notebooks / "00_start_here.ipynb", new_markdown_cell(START))
-    cells = new_markdown_cell(PROSE), new_code_cell(EXPLORER), new_code_cell("print('<b>')")
+    cells = new_markdown_cell(PROSE), new_code_cell(EXPLORER), new_code_cell(PLAIN)
     write_notebook(notebooks / "01_one.ipynb", *cells)
     for stray in ("assignments/homework.ipynb", "02_exam.ipynb"):
         write_notebook(notebooks / stray, new_markdown_cell("The secret answers"))

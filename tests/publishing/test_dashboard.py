@@ -69,6 +69,7 @@ def test_a_chapter_has_its_outputs_and_hides_its_code(reader):
     page = reader.open("/voila/render/01_one.ipynb").text
     assert "application/vnd.jupyter.widget-view+json" in page
     assert "&lt;b&gt;" in page
+    assert '<img src="data:image/png' in page
     assert "def straight" not in page
     assert re.search(r"<details>.*\$a_1 &lt; b_1\$.*</details>", page, re.DOTALL)
 
@@ -118,7 +119,7 @@ def test_a_newcomer_to_a_full_server_is_asked_to_wait(server, reader):
         assert (refusal.status_code, "room is full" in refusal.text) == (503, True)
         assert reader.has_kernel()
         connection.close(code=1001)  # as a browser does when the tab closes
-        wait_until(lambda: not reader.has_kernel(), PATIENCE - 1)
+        wait_until(lambda: not reader.has_kernel())
         assert newcomer.open().ok
         newcomer.leave()
 
