@@ -23,6 +23,7 @@ _HOMES = {
     "fit_mixture": "inference.mixture",
     "repeat_fit": "inference.studies",
     "read_table": "data.reading",
+    "Checkpoint": "data.checkpoints",
     "save": "data.storage",
     "load": "data.storage",
 }

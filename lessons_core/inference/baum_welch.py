@@ -1,11 +1,15 @@
 """Learning a hidden Markov model: EM, with the smoother or Viterbi as its E-step."""
 
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks
 from .arrays import Floats, Ints, Seed, normalize_counts, one_hot
-from .em import MAX_ITERATIONS, TOLERANCE, UNUSED, Expectation, Problem, Progress
+from .climbing import Journal
+from .em import MAX_ITERATIONS, UNUSED, Expectation, Problem, Progress
 from .families.categorical import Categorical
 from .families.covariance import SHAPES
 from .families.family import Family
@@ -22,10 +26,19 @@ _EMISSIONS = {"gaussian": Gaussian, "categorical": Categorical, "poisson": Poiss
 class ChainProblem(Problem[HMM]):
     model_type = HMM
     noun = "State"
+    stretch = 100
 
     def __init__(self, prototype: Family, sequences: Sequences, hard: bool) -> None:
         self.prototype, self.sequences, self.hard = prototype, sequences, hard
         self.observations = sequences.observations
+
+    @cached_property
+    def surroundings(self) -> Floats:
+        """Two states may emit alike, and differ in what comes before and after them."""
+        return np.hstack([np.roll(self.features, lag, axis=0) for lag in (0, 1, -1)])
+
+    def subset(self, rows: Ints) -> "ChainProblem":
+        return ChainProblem(self.prototype, self.sequences.subset(rows), self.hard)
 
     def expect(self, model: HMM) -> Expectation:
         """How often each state is expected to start, to follow each other one, and to emit."""
@@ -103,8 +116,9 @@ def fit_hmm(
     seed: Seed = 0,
     start: HMM | ArrayLike | str | None = None,
     max_iterations: int = MAX_ITERATIONS,
-    tolerance: float = TOLERANCE,
+    tolerance: float | None = None,
     progress: Progress | None = None,
+    checkpoint: Journal | None = None,
 ) -> Fit[HMM]:
     """Fit an HMM of k states. `labels` in the result is the fitted model's Viterbi path.
 
@@ -129,7 +143,13 @@ def fit_hmm(
     if start is not None and not isinstance(start, HMM | str):
         start = sequences.observed_rows(checks.labels(start, int(sequences.edges[-1]), k))
     problem = ChainProblem(family, sequences, hard)
-    return fit(problem, k, start, seed, max_iterations, tolerance, progress)
+    settings: dict[str, Any] = {
+        "model": "HMM",
+        "emission": type(family).__name__,
+        "covariance": covariance,
+    }
+    settings |= {"hard": bool(hard), "lengths": sequences.edges, "gaps": sequences.observed}
+    return fit(problem, k, start, seed, max_iterations, tolerance, progress, checkpoint, settings)
 
 
 def _prototype(observations: ArrayLike, k: int, emission: str | None, start: object) -> Family:

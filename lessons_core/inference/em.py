@@ -1,10 +1,10 @@
 """The EM loop, shared by mixtures and hidden Markov models."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from .arrays import Floats, Ints
 from .families.family import Family
 
 MAX_ITERATIONS = 10_000
-TOLERANCE = 1e-8
+TOLERANCE = 1e-8  # the default for up to 10,000 observations
 # A hidden value that explains fewer observations than this is unused.
 UNUSED = 0.5
 
@@ -33,7 +33,7 @@ class Expectation:
 
     log_likelihood: float
     weights: Floats
-    extra: Any = None  # whatever else this kind of model's M-step needs
+    extra: Sequence[Floats] = ()  # any other expected counts that the M-step needs
 
 
 class Problem(ABC, Generic[Model]):
@@ -44,10 +44,16 @@ class Problem(ABC, Generic[Model]):
     # One distribution of the kind to be fitted, and the observations in the form that it expects.
     prototype: Family
     observations: np.ndarray
+    stretch = 1  # how many consecutive observations a sample takes together
 
     @cached_property
     def features(self) -> Floats:
         return self.prototype.features(self.observations)
+
+    @cached_property
+    def surroundings(self) -> Floats:
+        """Everything that could tell one observation's hidden value from another's."""
+        return self.features
 
     @cached_property
     def overall(self) -> Family:
@@ -58,6 +64,14 @@ class Problem(ABC, Generic[Model]):
     def blank_family(self, k: int) -> Family:
         """k copies of the overall fit, ready to be refit."""
         return self.overall.take(np.zeros(k, np.int64))
+
+    def rows_of(self, stretches: Ints) -> Ints:
+        rows = (np.sort(stretches)[:, None] * self.stretch + np.arange(self.stretch)).ravel()
+        return rows[rows < len(self.observations)]
+
+    @abstractmethod
+    def subset(self, rows: Ints) -> "Problem[Model]":
+        """The same problem on some of the observations, which are given in rising order."""
 
     @abstractmethod
     def expect(self, model: Model) -> Expectation:

@@ -1,5 +1,6 @@
 """From a user's options to a finished fit, for any kind of model that EM can learn."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
@@ -8,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from . import checks
 from .arrays import Floats, Ints, Seed, one_hot
-from .em import UNUSED, Model, Problem, Progress, Run, climb
+from .climbing import Climber, Journal
+from .em import TOLERANCE, UNUSED, Model, Problem, Progress, Run
 from .em_search import Search, kmeans_weights
 
 
@@ -47,21 +49,42 @@ def fit(
     start: Model | ArrayLike | str | None,
     seed: Seed,
     max_iterations: int,
-    tolerance: float,
+    tolerance: float | None,
     progress: Progress | None,
+    checkpoint: Journal | None,
+    settings: dict[str, Any],
 ) -> Fit[Model]:
-    """One plain run from `start`, or a search if there is none."""
-    limits = checks.count(max_iterations, "max_iterations", least=0), checks.tolerance(tolerance)
-    checks.table_size(len(problem.observations), k)
+    """One plain run from `start`, or a search if there is none.
+
+    `settings` are the other arguments that a checkpoint must have been written with.
+    """
+    n = len(problem.observations)
+    max_iterations = checks.count(max_iterations, "max_iterations", least=0)
+    tolerance = _default_tolerance(n) if tolerance is None else checks.tolerance(tolerance)
+    checks.table_size(n, k)
     checks.callback(progress, "progress")
+    if not isinstance(checkpoint, Journal | None):
+        raise ValueError(f"checkpoint must be Checkpoint(path); it is {checkpoint!r}.")
     rng = checks.generator(seed)
-    if start is None:
-        run = Search(problem, rng, *limits, progress).best_run(k)
+    settings |= {"data": problem.observations, "k": k, "seed": rng.bit_generator.state}
+    first = None if start is None else first_model(problem, k, start, rng)
+    settings |= {"start": first, "max_iterations": max_iterations, "tolerance": tolerance}
+    climber = Climber(max_iterations, tolerance, progress, checkpoint)
+    with checkpoint.opened(settings) if checkpoint else nullcontext():
+        run = Search(problem, k, rng, climber).best_run() if first is None else Run([first])
+        climber.finish(problem, run)
+    if first is None:
         order = problem.family(run.models[-1]).order()
         run.models, run.counts = [model.take(order) for model in run.models], run.counts[order]
-    else:
-        run = climb(problem, Run([first_model(problem, k, start, rng)]), *limits, progress)
     return _report(problem, run)
+
+
+def _default_tolerance(n: int) -> float:
+    """A total over many observations is rounded more coarsely, and each update costs more.
+
+    From a million on, a fit ends at a gain of 0.01, which no comparison of models can notice.
+    """
+    return TOLERANCE * min(max(n / 10_000, 1), 100) ** 3
 
 
 def _report(problem: Problem[Model], run: Run[Model]) -> Fit[Model]:

@@ -88,6 +88,17 @@ class Sequences:
     def observed_rows(self, table: np.ndarray) -> np.ndarray:
         return table if self.observed is None else table[self.observed]
 
+    def subset(self, rows: Ints) -> "Sequences":
+        """These observations, each with any gap that follows it, cut where they part."""
+        steps, observed = rows, None
+        if self.observed is not None:
+            steps = np.flatnonzero(np.isin(self.observed.cumsum() - 1, rows))
+            observed = self.observed[steps]
+        begins = (np.diff(steps, prepend=-2) > 1) | np.isin(steps, self.edges)
+        return Sequences(
+            self.observations[rows], np.append(np.flatnonzero(begins), len(steps)), observed
+        )
+
     def impossible(self, step: int) -> ValueError:
         place = f"step {step}"
         if len(self.edges) > 2:

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from . import checks
 from .arrays import Floats, Seed
 from .em import Progress
-from .kmeans_search import best_centers, spread_out_centers
+from .kmeans_search import CenterSearch, spread_out_centers
 from .lloyd import Clustering, lloyd, move
 
 
@@ -41,7 +41,7 @@ def kmeans(
     rng = checks.generator(seed)
     if start is not None:
         return lloyd(data, _first_centers(data, k, start, rng), *limits, progress)
-    centers = best_centers(data, k, rng)
+    centers = CenterSearch(rng, limits[0], progress).best_centers(data, k, min(10 + k, 32))
     return lloyd(data, centers[np.lexsort(centers.T[::-1])], *limits, progress)
 
 

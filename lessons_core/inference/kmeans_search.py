@@ -1,19 +1,24 @@
 """Where to start k-means, and how to get it out of a local optimum.
 
-The search follows Bernd Fritzke's "breathing k-means": add centers where the error is largest, run
-k-means, remove the centers that would be missed least, and run it again.
+The search challenges its best clustering again and again. Most challengers come from a "breath",
+after Bernd Fritzke's breathing k-means: add some centers, let them settle, and merge away as many.
+A challenger is often better in one region and worse in another, so each region is judged alone.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints
-from .compiled import OutIndices, OutMatrix, Table, compiled
+from .arrays import Flags, Floats, Ints
+from .em import Progress
+from .hartigan import move_single_points
 from .lloyd import Clustering, assign, lloyd, move
 
 _TRIAL_ITERATIONS = 100
 _TRIAL_TOLERANCE = 1e-4
-_RESTARTS = 4
-_DEEPEST_BREATH = 5
+_REAL_GAIN = 3e-5
+_MOST_CHALLENGES = 120
+_SAMPLE = 20_000
 
 
 def spread_out_centers(points: Floats, k: int, rng: np.random.Generator) -> Floats:
@@ -33,80 +38,97 @@ def trial(points: Floats, centers: Floats) -> Clustering:
     return lloyd(points, centers, _TRIAL_ITERATIONS, _TRIAL_TOLERANCE)
 
 
-def best_centers(points: Floats, k: int, rng: np.random.Generator) -> Floats:
-    runs = (
-        _breathe(points, trial(points, spread_out_centers(points, k, rng)), rng)
-        for _ in range(_RESTARTS)
-    )
-    return min((_polish(points, run) for run in runs), key=lambda run: run.inertia).centers
+@dataclass(frozen=True)
+class Partition:
+    centers: Floats
+    labels: Ints
+    errors: Floats  # each cluster's share of the inertia
 
 
-def _breathe(points: Floats, best: Clustering, rng: np.random.Generator) -> Clustering:
-    k = len(best.centers)
-    depth, run = min(_DEEPEST_BREATH, k, len(points) - k), best
-    while depth > 0 and best.inertia > 0:
-        grown = trial(points, np.vstack([run.centers, _extra_centers(points, run, depth, rng)]))
-        run = trial(points, _most_useful(points, grown, k))
-        if run.inertia > best.inertia * (1 - _TRIAL_TOLERANCE):
-            depth -= 1
-        best = min(best, run, key=lambda each: each.inertia)
-    return best
+@dataclass
+class CenterSearch:
+    rng: np.random.Generator
+    max_iterations: int
+    progress: Progress | None
 
+    def best_centers(self, points: Floats, k: int, patience: int) -> Floats:
+        """Search until `patience` challenges in a row fail; for many points, a sample first."""
+        n, points = len(points), np.ascontiguousarray(points)
+        if n > max(_SAMPLE, 50 * k):
+            rows = np.sort(self.rng.choice(n, max(_SAMPLE, 50 * k), replace=False))
+            start = self.best_centers(points[rows], k, patience)
+            patience = 3 + patience * _SAMPLE // n
+        else:
+            start = spread_out_centers(points, k, self.rng)
+        best, failures = self._settle(points, start), 0
+        for attempt in range(1, _MOST_CHALLENGES):
+            inertia = best.errors.sum()
+            if failures >= patience or inertia == 0 or k == 1:
+                break
+            fresh = attempt % (2 + k // 3) == 0
+            start = spread_out_centers(points, k, self.rng) if fresh else self._breath(points, best)
+            rivals = [best, self._settle(points, start)]
+            if (mixed := _best_of_each_region(*rivals)) is not None:
+                rivals.append(self._settle(points, mixed))
+            # A challenger that finds its way back to the same optimum counts double.
+            failures += 2 if abs(rivals[1].errors.sum() / inertia - 1) < 1e-9 else 1
+            best = min(rivals, key=lambda each: each.errors.sum())
+            if best.errors.sum() < inertia * (1 - _REAL_GAIN):
+                failures = 0
+        return best.centers
 
-def _extra_centers(points: Floats, run: Clustering, count: int, rng: np.random.Generator) -> Floats:
-    errors = np.bincount(run.labels, assign(points, run.centers)[1], len(run.centers))
-    worst = np.argsort(-errors)[:count]
-    nudges = rng.standard_normal((count, points.shape[1]))
-    return run.centers[worst] + 0.01 * np.sqrt(run.inertia / len(points)) * nudges
+    def _settle(self, points: Floats, centers: Floats) -> Partition:
+        """Hartigan's steps go further than Lloyd's, but are as cheap only in few dimensions."""
+        n, d = points.shape
+        cheap = d <= 4 and n <= _SAMPLE
+        moves, sweeps = (1, _TRIAL_ITERATIONS) if cheap else (_TRIAL_ITERATIONS, _SAMPLE // n)
+        moves, sweeps = min(moves, self.max_iterations), min(sweeps, self.max_iterations)
+        labels = lloyd(points, centers, moves, _TRIAL_TOLERANCE, self.progress).labels
+        centers = move(points, labels, len(centers))
+        return Partition(centers, labels, move_single_points(points, labels, centers, sweeps))
 
+    def _breath(self, points: Floats, best: Partition) -> Floats:
+        k = len(best.centers)
+        count = int(self.rng.integers(1 + k // 6, 2 + k // 2))
+        cumulative = assign(points, best.centers)[1].cumsum()
+        extra = points[cumulative.searchsorted((1 - self.rng.random(count)) * cumulative[-1])]
+        return self._merged(lloyd(points, np.vstack([best.centers, extra]), 2, 0), count)
 
-def _most_useful(points: Floats, run: Clustering, k: int) -> Floats:
-    """Merge the two clusters whose union adds least to the inertia, until k are left."""
-    centers = run.centers.copy()
-    sizes = np.maximum(np.bincount(run.labels, minlength=len(centers)), 1e-9)
-    while len(centers) > k:
-        gaps = ((centers[:, None] - centers) ** 2).sum(axis=2)
-        costs = gaps * np.outer(sizes, sizes) / np.add.outer(sizes, sizes)
+    def _merged(self, grown: Clustering, count: int) -> Floats:
+        """Merge `count` pairs of clusters, mostly those whose union adds least to the inertia."""
+        centers, k = grown.centers.copy(), len(grown.centers)
+        sizes = np.bincount(grown.labels, minlength=k) + 1e-9
+        costs = sum(np.subtract.outer(feature, feature) ** 2 for feature in centers.T)
+        costs *= self.rng.lognormal(0, 0.3, (k, k)) / np.add.outer(1 / sizes, 1 / sizes)
         np.fill_diagonal(costs, np.inf)
-        i, j = np.unravel_index(costs.argmin(), costs.shape)
-        sizes[i] += sizes[j]
-        centers[i] += (centers[j] - centers[i]) * sizes[j] / sizes[i]
-        centers, sizes = np.delete(centers, j, axis=0), np.delete(sizes, j)
-    return centers
+        kept = np.ones(k, bool)
+        for _ in range(count):
+            i, j = divmod(costs.argmin(), k)
+            centers[i] += (centers[j] - centers[i]) * sizes[j] / (sizes[i] + sizes[j])
+            costs[i] = costs[j] = costs[:, i] = costs[:, j] = np.inf
+            kept[j] = False
+        return centers[kept]
 
 
-def _polish(points: Floats, run: Clustering) -> Clustering:
-    k = len(run.centers)
-    labels: Ints = lloyd(points, run.centers, _TRIAL_ITERATIONS, 0).labels
-    for _ in range(_TRIAL_ITERATIONS):
-        if not _move_single_points(points, labels, move(points, labels, k)):
-            break
-    return trial(points, move(points, labels, k))
+def _best_of_each_region(old: Partition, new: Partition) -> Floats | None:
+    """Centers from `new` where it is better and from `old` elsewhere, or None if it nowhere is.
 
-
-@compiled
-def _move_single_points(points: Table, labels: OutIndices, centers: OutMatrix) -> bool:
-    """Hartigan's step: move a point if that lowers the inertia once both centers have followed."""
-    k, d = centers.shape
-    sizes = np.zeros(k)
-    for label in labels:
-        sizes[label] += 1
-    moved, costs = False, np.empty(k)
-    for t in range(len(points)):
-        home = labels[t]
-        if sizes[home] == 1:
-            continue
-        for j in range(k):
-            square = 0.0
-            for a in range(d):
-                square += (points[t, a] - centers[j, a]) ** 2
-            costs[j] = square * sizes[j] / (sizes[j] + (-1 if j == home else 1))
-        to = costs.argmin()
-        if costs[to] < costs[home] * (1 - 1e-9):
-            labels[t], moved = to, True
-            sizes[home] -= 1
-            sizes[to] += 1
-            for a in range(d):
-                centers[home, a] -= (points[t, a] - centers[home, a]) / sizes[home]
-                centers[to, a] += (points[t, a] - centers[to, a]) / sizes[to]
-    return moved
+    A region is a set of points that both partitions divide into whole clusters.
+    """
+    k = len(old.centers)
+    shared = np.bincount(old.labels * k + new.labels, minlength=k * k).reshape(k, k) > 0
+    in_old, previous = np.arange(k), np.full(k, -1)
+    while not np.array_equal(in_old, previous):  # each region takes its lowest old label
+        in_new = np.where(shared, in_old[:, None], k - 1).min(axis=0)
+        previous, in_old = in_old, np.where(shared, in_new, in_old[:, None]).min(axis=1)
+    gains = np.bincount(in_old, old.errors, k) - np.bincount(in_new, new.errors, k)
+    surplus = np.bincount(in_new, minlength=k) - np.bincount(in_old, minlength=k)
+    taken: Flags = (surplus == 0) & (gains > 1e-9 * old.errors.sum())
+    ranked = np.argsort(-gains)  # a region can have one more center if another has one fewer
+    for more, fewer in zip(
+        ranked[surplus[ranked] == 1], ranked[surplus[ranked] == -1], strict=False
+    ):
+        taken[[more, fewer]] = gains[more] + gains[fewer] > 0
+    if not taken.any():
+        return None
+    return np.vstack([old.centers[~taken[in_old]], new.centers[taken[in_new]]])

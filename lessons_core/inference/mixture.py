@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from . import checks
 from .arrays import Floats, Ints, Seed, frozen, likeliest, log, normalize_logs, one_hot
 from .blocks import map_blocks
-from .em import MAX_ITERATIONS, TOLERANCE, Expectation, Problem, Progress
+from .climbing import Journal
+from .em import MAX_ITERATIONS, Expectation, Problem, Progress
 from .families.family import Family
 from .families.gaussian import Gaussian
 from .fitting import Fit, fit
@@ -99,6 +100,9 @@ class MixtureProblem(Problem[Mixture]):
     def __init__(self, prototype: Family, points: np.ndarray) -> None:
         self.prototype, self.observations = prototype, points
 
+    def subset(self, rows: Ints) -> "MixtureProblem":
+        return MixtureProblem(self.prototype, self.observations[rows])
+
     def expect(self, model: Mixture) -> Expectation:
         return _explained(e_step(model, self.observations))
 
@@ -130,15 +134,18 @@ def fit_mixture(
     seed: Seed = 0,
     start: Mixture | ArrayLike | str | None = None,
     max_iterations: int = MAX_ITERATIONS,
-    tolerance: float = TOLERANCE,
+    tolerance: float | None = None,
     progress: Progress | None = None,
+    checkpoint: Journal | None = None,
 ) -> Fit[Mixture]:
     """Fit k Gaussians by EM. `covariance` is "full", "diagonal", "spherical" or "tied".
 
     By default this searches for the best optimum that has not collapsed, and sorts the components
     by their means. A `start` asks for one plain run instead, from a Mixture, from a label for each
     point, from "random" labels, or from "kmeans". A run ends when the total log-likelihood gains
-    no more than `tolerance`; at 0 it does all `max_iterations` updates.
+    no more than `tolerance`; at 0 it does all `max_iterations` updates. The default is 1e-8, rising
+    to 0.01 between ten thousand and a million points. After every update, the search's included,
+    `progress` is called with the log-likelihood, and a `Checkpoint` is written.
     """
     k = checks.count(k, "k")
     data = checks.points(points, "points")
@@ -151,4 +158,5 @@ def fit_mixture(
             raise ValueError(f"start has {len(family)} components, but k = {k}.")
         start = Mixture.unchecked(start.weights, family)
     problem = MixtureProblem(family, observations)
-    return fit(problem, k, start, seed, max_iterations, tolerance, progress)
+    settings = {"model": "Mixture", "covariance": covariance}
+    return fit(problem, k, start, seed, max_iterations, tolerance, progress, checkpoint, settings)

@@ -11,6 +11,10 @@ from joblib import Parallel, delayed
 from . import checks
 from .arrays import Seed
 from .fitting import Fit
+from .lloyd import Clustering
+
+# A fit to fewer values spends its time in Python, where threads would only wait for each other.
+_SMALL = 10_000
 
 
 @dataclass(frozen=True)
@@ -33,11 +37,16 @@ def repeat_fit(
     """Yield `runs` trials of `fit_function(*arguments, **options)`, each with its own seed.
 
     Trials come in order as they finish, and do not depend on `workers` (−1 for one on each core).
-    To save memory, an EM fit keeps only its last model in `models`.
+    To save memory, `labels` are small integers, and `models` keeps only the last model.
     """
     seeds = checks.generator(seed).integers(2**63, size=checks.count(runs, "runs"), dtype=np.int64)
     jobs = (delayed(_timed)(fit_function, arguments, options, int(each)) for each in seeds)
-    return Parallel(n_jobs=workers, return_as="generator")(jobs)
+    if workers != -1:
+        checks.count(workers, "workers")
+    elif arguments and np.size(arguments[0]) < _SMALL:
+        workers = 1
+    # The compiled loops release Python's lock, and threads cost neither a start-up nor memory.
+    return Parallel(n_jobs=workers, prefer="threads", return_as="generator")(jobs)
 
 
 def _timed(
@@ -48,4 +57,7 @@ def _timed(
     seconds = perf_counter() - began
     if isinstance(result, Fit):
         result = replace(result, models=[result.model])
+    if isinstance(result, Fit | Clustering):
+        smallest = np.min_scalar_type(-int(result.labels.max()) - 2)
+        result = replace(result, labels=result.labels.astype(smallest))
     return Trial(seed, seconds, result)

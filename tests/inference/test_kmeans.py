@@ -64,7 +64,7 @@ def test_a_point_midway_goes_to_the_lowest_numbered_center(centers, d):
     assert fit.labels[0] == min(centers.index(0), centers.index(2))
 
 
-@pytest.mark.parametrize("start", ["random"])
+@pytest.mark.parametrize("start", [None, "random"])
 def test_reaching_the_limit_is_not_convergence(start):
     points = np.random.default_rng(0).random((2000, 2))
     assert not lc.kmeans(points, 8, start=start, max_iterations=1).converged
