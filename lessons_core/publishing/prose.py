@@ -1,5 +1,6 @@
 """Markdown to HTML, with links that work on a site and headings to link to."""
 
+import re
 from collections.abc import Mapping
 from html import escape
 from pathlib import Path
@@ -24,7 +25,12 @@ class Prose(IPythonRenderer):
 
     def html(self, cell: NotebookNode) -> Markup:
         self.attachments = cell.get("attachments", {})
-        return Markup(self._markdown.render(cell.source))
+        html = str(self._markdown.render(cell.source))
+        return Markup(re.sub(r"\$</span>([.,;:?)]+)", r"$\1</span>", html))
+
+    def inline_math(self, body: str) -> str:
+        """In a span that `html` widens, so that no line begins with a formula's period."""
+        return f'<span class="formula">{super().inline_math(body)}</span>'
 
     def heading(self, text: str, level: int, **attrs: Any) -> str:
         anchor = Markup(text).striptags().replace(" ", "-")  # as JupyterLab names it
