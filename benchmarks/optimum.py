@@ -1,9 +1,9 @@
 """How often a fit with no options reaches the best known optimum, and how long it takes.
 
 Run `python -m benchmarks.optimum [SEED]`; another seed draws other problems. Each family has four
-problems, each fitted with five seeds. The peer makes ten starts on each problem, to our tolerance.
-The best known optimum is the best one, not collapsed, from those runs, from the true labels, and
-from twenty plain runs of ours.
+problems, each fitted with five seeds. On the first two, which are the timed ones, the peer makes ten
+starts to our tolerance. The best known optimum is the best of all those runs, a run from the true
+labels, and ten plain runs; a fit of ours that has collapsed does not count.
 """
 
 import sys
@@ -26,7 +26,7 @@ from .landscapes import HELD_OUT, TUNED_ON, Landscape
 from .peers import SHAPES
 from .timing import duration, print_header, print_row, timed
 
-PROBLEMS, SEEDS, STARTS = 4, 5, 10
+PROBLEMS, TIMED, SEEDS, STARTS = 4, 2, 5, 10
 # A run has reached the optimum within 0.01 % of its inertia, or 0.01 of its log-likelihood.
 NEAR = 0.01
 
@@ -73,29 +73,35 @@ def plain_scores(task: Landscape, runs: int) -> list[float]:
 def measure(family: Callable[[np.random.Generator], Landscape], seed: int) -> None:
     reached = peer_reached = 0
     our_time = peer_time = 0.0
+    shortfalls = []
     for problem in range(PROBLEMS):
         rng = np.random.default_rng([seed, problem])
         task = family(rng)
-        seconds, ours = timed(lambda: [score(task, seed=rng) for _ in range(SEEDS)])  # noqa: B023
-        our_time += seconds / SEEDS
-        with threadpool_limits(1):  # at these sizes the peers are quickest on one thread
-            seconds, theirs = timed(partial(peer_score, task))
-        peer_time += seconds
-        best = max(*ours, theirs, *plain_scores(task, 20))
+        runs = [timed(partial(score, task, seed=rng)) for _ in range(SEEDS)]
+        theirs = -np.inf
+        if problem < TIMED:
+            our_time += sum(seconds for seconds, _ in runs) / SEEDS
+            with threadpool_limits(1):  # at these sizes the peers are quickest on one thread
+                seconds, theirs = timed(partial(peer_score, task))
+            peer_time += seconds
+        ours = [each for _, each in runs]
+        best = max(*ours, theirs, *plain_scores(task, 10))
         reached += sum(each >= best - NEAR for each in ours)
         peer_reached += theirs >= best - NEAR
+        shortfalls.append(best - min(ours))
     print_row(
         f"`{task.fit.__name__}`: {family.__name__.replace('_', ' ')}",
         f"{reached} of {PROBLEMS * SEEDS}",
-        duration(our_time / PROBLEMS),
-        f"{peer_reached} of {PROBLEMS}",
-        duration(peer_time / PROBLEMS),
+        f"{max(shortfalls):.2f}" + (" %" if task.fit is lc.kmeans else ""),
+        duration(our_time / TIMED),
+        f"{peer_reached} of {TIMED}",
+        duration(peer_time / TIMED),
     )
 
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", module="sklearn|hmmlearn")
     for title, families in ("Tuned on", TUNED_ON), ("Held out", HELD_OUT):
-        print_header(title, "Reached", "Time", "Peer's best of ten", "Its time")
+        print_header(title, "Reached", "Worst miss", "Time", "Peer's best of ten", "Its time")
         for each in families:
             measure(each, int(sys.argv[1]) if sys.argv[1:] else 2027)

@@ -43,6 +43,7 @@ class Search(Generic[Model]):
     rng: np.random.Generator
     climber: Climber
     updates: int = 0  # spent so far
+    baseline: float = 0.0  # the first score seen
     summits: list[float] = field(default_factory=list)  # the scores of all finalists
 
     def best_run(self) -> Run[Model]:
@@ -169,4 +170,6 @@ class Search(Generic[Model]):
     def _rank(self, run: Run[Model], handicap: float = 0.0) -> tuple[int, float]:
         """Lower is better: first the number of collapsed or unused components, then the score."""
         flawed = self.problem.family(run.models[-1]).collapsed(run.counts) | (run.counts < UNUSED)
-        return int(flawed.sum()), handicap - run.history[-1]
+        # Rounding must not decide between equals, or other units would take another course.
+        self.baseline = self.baseline or run.history[-1]
+        return int(flawed.sum()), round(self.baseline - run.history[-1] + handicap, 5)

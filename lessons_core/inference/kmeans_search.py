@@ -19,6 +19,7 @@ _TRIAL_TOLERANCE = 1e-4
 _REAL_GAIN = 3e-5
 _MOST_CHALLENGES = 120
 _SAMPLE = 20_000
+_FEW_FEATURES = 4
 
 
 def spread_out_centers(points: Floats, k: int, rng: np.random.Generator) -> Floats:
@@ -60,6 +61,8 @@ class CenterSearch:
             patience = 3 + patience * _SAMPLE // n
         else:
             start = spread_out_centers(points, k, self.rng)
+        if points.shape[1] > _FEW_FEATURES:  # each challenge costs about twice as much
+            patience = (patience + 1) // 2
         best, failures = self._settle(points, start), 0
         for attempt in range(1, _MOST_CHALLENGES):
             inertia = best.errors.sum()
@@ -72,7 +75,8 @@ class CenterSearch:
                 rivals.append(self._settle(points, mixed))
             # A challenger that finds its way back to the same optimum counts double.
             failures += 2 if abs(rivals[1].errors.sum() / inertia - 1) < 1e-9 else 1
-            best = min(rivals, key=lambda each: each.errors.sum())
+            # Rounding must not decide between equals, or other units would take another course.
+            best = min(rivals, key=lambda each: round(each.errors.sum() / inertia, 9))
             if best.errors.sum() < inertia * (1 - _REAL_GAIN):
                 failures = 0
         return best.centers
@@ -80,7 +84,7 @@ class CenterSearch:
     def _settle(self, points: Floats, centers: Floats) -> Partition:
         """Hartigan's steps go further than Lloyd's, but are as cheap only in few dimensions."""
         n, d = points.shape
-        cheap = d <= 4 and n <= _SAMPLE
+        cheap = d <= _FEW_FEATURES and n <= _SAMPLE
         moves, sweeps = (1, _TRIAL_ITERATIONS) if cheap else (_TRIAL_ITERATIONS, _SAMPLE // n)
         moves, sweeps = min(moves, self.max_iterations), min(sweeps, self.max_iterations)
         labels = lloyd(points, centers, moves, _TRIAL_TOLERANCE, self.progress).labels

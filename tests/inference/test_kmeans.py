@@ -88,6 +88,12 @@ def test_units_and_seeds_do_not_matter(scale, offset, d):
     assert (np.diff(plain.centers[:, 0]) > 0).all()
 
 
+@for_random_cases(8)
+def test_units_do_not_matter_even_where_optima_abound(rng):
+    points = rng.normal(size=(300, 3))
+    assert_array_equal(lc.kmeans(points, 9).labels, lc.kmeans(points * 2.54 + 7, 9).labels)
+
+
 @pytest.mark.parametrize("d", [1, 16])
 def test_fine_structure_survives_beside_a_far_cluster(d):
     points = blobs(np.random.default_rng(0), np.tile(np.c_[[0, 10, 1e10, 1e10 + 10]], d), 50)
