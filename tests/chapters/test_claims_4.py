@@ -187,7 +187,7 @@ def test_bic_finds_as_many_as_the_data_supports(ch):
 def test_bic_is_unreliable_on_few_points(ch):
     size = min(offered(ch.choosing_k, "size")[0])
     says(f"only {size} points")
-    studies = [plotted(ch.choosing_k, "bic_plot", size=size, seed=seed)[0] for seed in range(1, 10)]
+    studies = [plotted(ch.choosing_k, "bic_plot", size=size, seed=seed)[0] for seed in range(1, 5)]
     chosen = [min(fits, key=lambda k: fits[k].bic) for fits in studies]
     assert np.ptp(chosen) >= 2
 

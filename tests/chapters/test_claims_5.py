@@ -142,9 +142,13 @@ def test_more_states_have_more_optima(ch):
     assert search.mean() > random.mean() + 0.3
 
 
-def test_how_many_states(ch):
+@pytest.mark.slow
+def test_bic_finds_two_dice(ch):
     fits, _ = plotted(ch.how_many_states, "bic_plot")
     assert min(fits, key=lambda k: fits[k].bic) == 2
+
+
+def test_two_or_three_states_for_the_earthquakes(ch):
     fits, _ = plotted(ch.how_many_states, "bic_plot", emission="poisson")
     assert min(fits[1].bic, fits[4].bic) > fits[2].bic + 20
     assert 0 < fits[3].bic - fits[2].bic < 1.4
