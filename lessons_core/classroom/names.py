@@ -84,7 +84,7 @@ def _by_name(paths: list[PurePosixPath]) -> dict[PurePosixPath, Sender]:
 
 
 def _stem(path: PurePosixPath) -> str:
-    return re.sub(r"(\.(ipynb|json|txt))+$", "", path.name, flags=re.IGNORECASE)
+    return re.sub(r"(\.(ipynb|json|txt|zip))+$", "", path.name, flags=re.IGNORECASE)
 
 
 def _own_part(name: str) -> tuple[str, int]:

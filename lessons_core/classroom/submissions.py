@@ -1,13 +1,14 @@
 """Find the files that a class handed in, and choose the one that counts for each student."""
 
 import hashlib
+import io
 import re
 import zipfile
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -18,8 +19,10 @@ from .names import Sender, senders
 from .notebook import MOST_BYTES, Unrecognized, Work, read_work, recognize
 
 MOST_FILES = 50_000
+MOST_ZIPPED = 100  # notebooks in one student's zip
 _NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
 _LITTER = {"__MACOSX", ".ipynb_checkpoints", ".DS_Store", ".git", ".venv", "Thumbs.db"}
+_UNREADABLE = (ValueError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,9 @@ class Entry:
 
 @dataclass
 class Submission:
-    sender: Sender
     file: str
     modified: float
+    sender: Sender = field(default_factory=lambda: Sender(""))
     sha256: str = ""
     assignment: int | None = None
     work: Work | None = None
@@ -46,19 +49,20 @@ def collect(source: Path, exercises: list[Exercise]) -> tuple[list[Submission], 
     with _entries(source) as entries:
         if len(entries) > MOST_FILES:
             raise ValueError(f"{source} holds more than {MOST_FILES:,} files. Is it the right one?")
-        entries = [each for each in entries if not _is_litter(each.path)]
-        notebooks = [each for each in entries if _NOTEBOOK.search(each.path.name)]
-        others = [each for each in entries if not _NOTEBOOK.search(each.path.name)]
-        pairs = zip(notebooks, senders([each.path for each in notebooks]), strict=True)
-        found = [_read(entry, sender, exercises) for entry, sender in pairs]
+        held = {each: _notebooks(each, exercises) for each in entries if not _is_litter(each.path)}
+    others = [entry for entry, notebooks in held.items() if not notebooks]
+    held = {entry: notebooks for entry, notebooks in held.items() if notebooks}
+    votes = Counter(each[0].assignment for each in held.values() if len(each) == 1)
+    due = next((number for number, _ in votes.most_common() if number), None)
+    pairs = zip(held, senders([each.path for each in held]), strict=True)
+    found = [replace(_choose(entry, held[entry], due), sender=sender) for entry, sender in pairs]
     known, ignored = {each.sender.key for each in found}, []
     for entry, sender in zip(others, senders([each.path for each in others]), strict=True):
         if not sender.system:
             ignored.append(str(entry.path))
         elif sender.key not in known:
-            note = "It is not a notebook. Hand in the .ipynb file itself."
-            found.append(Submission(sender, str(entry.path), entry.modified, status="damaged"))
-            found[-1].notes.append(note)
+            note = "It is not a notebook, or a small zip with one. Hand in the .ipynb file itself."
+            found.append(replace(_damaged(entry, note), sender=sender))
     if not found:
         raise ValueError(f"There are no notebooks in {source}.")
     return _latest(found), ignored
@@ -114,8 +118,55 @@ def _is_litter(path: PurePosixPath) -> bool:
     return path.name.startswith("._") or not _LITTER.isdisjoint(path.parts)
 
 
-def _read(entry: Entry, sender: Sender, exercises: list[Exercise]) -> Submission:
-    submission, content = Submission(sender, str(entry.path), entry.modified), b""
+def _notebooks(entry: Entry, exercises: list[Exercise]) -> list[Submission]:
+    """The notebook that a file is, or those in a student's zip. Assignments crowd out the rest."""
+    if _NOTEBOOK.search(entry.path.name):
+        return [_read(entry, exercises)]
+    found = [_read(each, exercises) for each in _unzip(entry)]
+    return [each for each in found if each.status != "unrecognized"] or found[:1]
+
+
+def _unzip(entry: Entry) -> list[Entry]:
+    if entry.path.suffix.lower() != ".zip":
+        return []
+    try:
+        with entry.open() as file:
+            archive = zipfile.ZipFile(io.BytesIO(file.read(MOST_BYTES)))
+    except _UNREADABLE:
+        return []
+    members = [
+        each
+        for each in archive.infolist()
+        if _NOTEBOOK.search(each.filename) and not _is_litter(_member_path(each))
+        # Other methods are unpacked with no limit on memory.
+        if each.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    ]
+    if len(members) > MOST_ZIPPED or sum(each.file_size for each in members) > MOST_BYTES:
+        return []
+    return [
+        Entry(entry.path / _member_path(each), entry.modified, partial(archive.open, each))
+        for each in members
+    ]
+
+
+def _choose(entry: Entry, notebooks: list[Submission], due: int | None) -> Submission:
+    """Someone who zips their whole folder has not handed in all six assignments."""
+    if len(notebooks) == 1:
+        return notebooks[0]
+    fitting = [each for each in notebooks if due and each.assignment == due]
+    if len(fitting) == 1:
+        fitting[0].notes.append(f"Of the notebooks in the zip, {fitting[0].file} counts.")
+        return fitting[0]
+    note = f"It holds {len(notebooks)} notebooks, and which one counts is not clear. Hand in one."
+    return _damaged(entry, note)
+
+
+def _damaged(entry: Entry, note: str) -> Submission:
+    return Submission(str(entry.path), entry.modified, status="damaged", notes=[note])
+
+
+def _read(entry: Entry, exercises: list[Exercise]) -> Submission:
+    submission, content = Submission(str(entry.path), entry.modified), b""
     try:
         with entry.open() as file:
             content = file.read(MOST_BYTES + 1)
@@ -124,7 +175,7 @@ def _read(entry: Entry, sender: Sender, exercises: list[Exercise]) -> Submission
         submission.assignment = submission.work.assignment
     except Unrecognized as error:
         submission.status, submission.notes = "unrecognized", [str(error)]
-    except (ValueError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except _UNREADABLE as error:
         reason = str(error) if isinstance(error, ValueError) else f"It cannot be read: {error}."
         submission.status, submission.notes = "damaged", [reason]
         in_name = re.search(r"assignment[ _-]?([1-6])(?!\d)", submission.file, re.IGNORECASE)

@@ -1,5 +1,6 @@
 """Whose file is which, as systems and people really name and pack them."""
 
+import io
 import json
 import os
 import zipfile
@@ -86,6 +87,38 @@ def test_the_latest_counts_and_that_is_reported(tmp_path):
     assert "Not graded: bo.ipynb" in found["bo"].notes[0]
 
 
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", method) as archive:
+        for name, each in files.items():
+            archive.writestr(name, each if isinstance(each, bytes) else json.dumps(each))
+    return content.getvalue()
+
+
+def test_a_students_zip_stands_for_the_notebook_in_it(tmp_path):
+    one = zipped({"hw/a.ipynb": BLANK, "hw/scratch.ipynb": {"cells": []}, "__MACOSX/a.ipynb": b""})
+    folder = zipped({f"assignment_{n}.ipynb": notebook(n, solved=False) for n in (2, 1, 3)})
+    files = {
+        "al_1_100_a.ipynb": BLANK,
+        "al_1_101_a.zip": one,
+        "Bo Li_2_assignsubmission_file_/work.ZIP": one,
+        "cy_assignment_1.zip": one,
+        "di_4_400_course.zip": folder,
+        "ed_5_500_a.ipynb": BLANK,
+        "ed_5_501_figures.zip": zipped({"a.png": b""}),
+        "data.zip": zipped({"a.csv": b""}),
+    }
+    found = collected(hand_in(tmp_path, {"class.zip": zipped(files)}) / "class.zip")
+    assert {(each.status, each.assignment) for each in found.values()} == {("graded", 1)}
+    assert {name: each.file for name, each in found.items()} == {
+        "al": "al_1_101_a.zip/hw/a.ipynb",
+        "Bo Li": "Bo Li_2_assignsubmission_file_/work.ZIP/hw/a.ipynb",
+        "cy": "cy_assignment_1.zip/hw/a.ipynb",
+        "di": "di_4_400_course.zip/assignment_1.ipynb",
+        "ed": "ed_5_500_a.ipynb",
+    }
+
+
 def test_damaged_files_say_why(tmp_path):
     files = {
         "empty.ipynb": (b"", "empty"),
@@ -96,6 +129,9 @@ def test_damaged_files_say_why(tmp_path):
         "huge.ipynb": (bytes(50_000_001), "larger than 50 MB"),
         "future.ipynb": (BLANK | {"metadata": {"hidden_causes": {"format": 2}}}, "another version"),
         "pdf_1_234_a.pdf": (b"%PDF", "not a notebook"),
+        "two.zip": (zipped({"a.ipynb": BLANK, "b.ipynb": BLANK}), "which one counts"),
+        "torn_2_234_a.zip": (zipped({"a.ipynb": BLANK})[:-30], "small zip"),
+        "vast_3_234_a.zip": (zipped({"a.ipynb": bytes(50_000_001)}), "small zip"),
     }
     found = collected(hand_in(tmp_path, {name: each[0] for name, each in files.items()}))
     assert len(found) == len(files)
