@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 Row = list[str]
 MOST_BYTES = 50_000_000
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)")
@@ -54,17 +52,20 @@ def _readings(path: Path) -> Iterator[tuple[str, list[Row]]]:
         try:
             book = CalamineWorkbook.from_filelike(io.BytesIO(content))
             for name in book.sheet_names:
-                rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                rows = sheet.to_python(skip_empty_area=False)
                 yield ",", [[_text(cell) for cell in row] for row in rows]
         except CalamineError as error:
             raise ValueError(f"Cannot read {path}: {error}.") from None
         return
-    # Judged on one character, the first encoding that fits every byte wins.
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = from_bytes(content, steps=1, chunk_size=1, threshold=10, cp_isolation=encodings).best()
+    from ..data.reading.text import _decode  # only now, since it brings pandas with it
+
+    try:
+        text = _decode(content)
+    except ValueError as error:
+        raise ValueError(f"Cannot read {path}. {error}") from None
     for delimiter in ",;\t":
-        lines = io.StringIO(str(text or ""), newline="")
-        reader = csv.reader(lines, delimiter=delimiter)
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter)
         try:
             yield delimiter, list(reader)
         except csv.Error as error:
