@@ -76,7 +76,7 @@ def agree(actual: Any, expected: Any) -> bool:
     """Whether two pieces of plain data have one shape, and equal values but for rounding."""
     if (wanted := _numbers(expected)) is not None:
         found = _numbers(actual)
-        if found is None or found.shape not in (wanted.shape, wanted.shape or (1,)):
+        if found is None or not _fits(found, wanted):
             return False
         exact = wanted.dtype.kind != "f"
         return np.allclose(found, wanted, rtol=0 if exact else 1e-6, atol=1e-8, equal_nan=True)
@@ -88,6 +88,11 @@ def agree(actual: Any, expected: Any) -> bool:
         same_keys = actual.keys() == expected.keys()
         return same_keys and all(agree(actual[key], expected[key]) for key in expected)
     return actual == expected
+
+
+def _fits(found: np.ndarray, wanted: np.ndarray) -> bool:
+    """A single number may come in a list of its own."""
+    return found.shape in (wanted.shape, wanted.shape or (1,))
 
 
 def _numbers(data: Any) -> np.ndarray | None:
@@ -151,14 +156,33 @@ def _matching(trial: Trial, case: Case, answer: Any) -> list[str]:
 
 
 def _remark(trial: Trial, actual: Any, expected: Any) -> str:
-    found, wanted = _numbers(actual), _numbers(expected)
     if actual is None:
         return "Your function returned None. Is a `return` missing?"
-    if found is not None and wanted is not None and found.shape != wanted.shape:
-        return f"The answer should have shape {wanted.shape}, and yours has shape {found.shape}."
+    if flaw := _flaw(actual, expected, "the answer"):
+        return flaw
     if not trial.conclusive:
         return "This exercise can have several right answers. The grader accepts any of them."
-    return "Any answer as good as the expected one would pass." if trial.measure else ""
+    return "Any equally good answer would pass, but this is not one." if trial.measure else ""
+
+
+def _flaw(actual: Any, expected: Any, what: str) -> str:
+    """What can be said of a wrong answer without knowing the exercise."""
+    found, wanted = _numbers(actual), _numbers(expected)
+    if wanted is None and isinstance(expected, list):  # several arrays of different shapes
+        if not isinstance(actual, list) or len(actual) != len(expected):
+            return f"There should be {len(expected)} parts in {what}."
+        parts = enumerate(zip(actual, expected, strict=True), 1)
+        flaws = (_flaw(*pair, f"part {n} of {what}") for n, pair in parts if not agree(*pair))
+        return next(filter(None, flaws), "")
+    if found is None or wanted is None:
+        return ""
+    if not _fits(found, wanted):
+        return f"The shape of {what} should be {wanted.shape}, and yours is {found.shape}."
+    if np.isnan(found).any():
+        return "`nan` comes from 0 / 0, from inf − inf, or from the log of a negative number."
+    if found.any() and any(np.array_equal(found, (1.0 * wanted).round(n)) for n in range(2, 7)):
+        return f"The numbers in {what} look rounded. Return all their digits."
+    return ""
 
 
 def _show(value: Any, prefix: str) -> str:

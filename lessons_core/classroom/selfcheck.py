@@ -31,10 +31,6 @@ class Feedback:
     template: str
     solution: str = ""
 
-    @property
-    def passed(self) -> bool:
-        return all(each.outcome == "passed" for each in self.verdicts)
-
     def __repr__(self) -> str:
         return "\n".join(map(str, self.verdicts))
 
@@ -125,7 +121,7 @@ def _try(trial: Trial, function: Function | None) -> Verdict:
 
 
 def out_of_time(seconds: float) -> Reply:
-    advice = "Look for a loop that never ends, or one that tries every possible answer."
+    advice = "Look for a loop that never ends, tries every answer, or repeats the same work."
     return Reply("timeout", f"The cases took more than {seconds:g} seconds. {advice}")
 
 

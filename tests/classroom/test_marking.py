@@ -69,7 +69,7 @@ def test_crashes_cost_only_their_own_function():
     )
     assert outcomes(content) == {
         "posterior": "crashed",
-        "log_update": "error",
+        "log_update": "crashed",
         "next_toss": "error",
     }
 

@@ -11,6 +11,7 @@ import lessons_core as lc
 from lessons_core.classroom import check, course, progress, require, selfcheck
 from lessons_core.classroom.judging import agree
 from lessons_core.classroom.runner.plain import pack, plain, unpack
+from tests.classroom import other_answers
 
 
 def verdict(name, function):
@@ -37,8 +38,8 @@ def test_warnings_other_containers_and_spoiled_arguments_are_harmless():
         prior *= likelihoods
         return pd.Series(prior / prior.sum(), dtype=np.float32)
 
-    assert check("posterior", answer).passed
-    assert check("posterior", answer).passed
+    assert verdict("posterior", answer).outcome == "passed"
+    assert verdict("posterior", answer).outcome == "passed"
 
 
 class Agreeable(float):
@@ -55,6 +56,29 @@ class Agreeable(float):
 @pytest.mark.parametrize("name", ["next_toss", "best_path", "m_step", "spot_word"])
 def test_odd_answers_fail_politely(name, answer):
     assert verdict(name, lambda *_: answer).outcome in ("wrong", "error")
+
+
+def one_variance_each(points, shares):
+    weights, means, covariances = other_answers.m_step(points, shares)
+    return weights, means, np.ravel(covariances)
+
+
+def bottomless(*given):
+    return bottomless(*given)
+
+
+@pytest.mark.parametrize(
+    ("name", "function", "remark"),
+    [
+        ("posterior", lambda p, q: np.round(p * q / (p @ q), 3), "rounded"),
+        ("posterior", lambda p, q: np.log(-p), "`nan` comes from"),
+        ("m_step", one_variance_each, "shape of part 3 of the answer should be (2, 1, 1)"),
+        ("m_step", lambda *given: other_answers.m_step(*given)[1:], "should be 3 parts"),
+        ("best_path", bottomless, "Use a loop"),
+    ],
+)
+def test_slips_that_any_exercise_invites_are_explained(name, function, remark):
+    assert remark in verdict(name, function).message
 
 
 def test_solvers_and_reference_solutions_do_not_pass():

@@ -5,6 +5,7 @@ from numpy.random import Generator
 
 from ..exercises import exercise
 from .shared import (
+    NO_LOG,
     NO_PRIOR,
     SIGMA,
     TRANSPOSED,
@@ -58,6 +59,10 @@ def one_in_logs(rng: Generator, size: int, shift: float = 0) -> Arguments:
             lambda belief, scores: belief + scores,
             lambda belief, scores: belief + scores - max(belief + scores),
         ],
+        "A sum of logs: the total is a sum of probabilities, so exponentiate before you add.": [
+            lambda belief, scores: belief + scores - sum(belief + scores),
+            lambda belief, scores: (belief + scores) / sum(belief + scores),
+        ],
         "Probabilities for logs: the answer is the log of the posterior.": (
             lambda belief, scores: from_logs(belief + scores)
         ),
@@ -96,6 +101,7 @@ def comeback(rng: Generator, size: int) -> Arguments:
     mistakes={
         UNNORMALIZED: lambda prior, scores: np.cumprod([prior, *np.exp(scores)], axis=0),
         NO_PRIOR: lambda prior, scores: [prior, *belief_history(even(prior), scores)[1:]],
+        NO_LOG: lambda prior, scores: [prior, *belief_history(np.exp(prior), scores)[1:]],
         "The first row is missing: row 0 is the prior, the belief before any data.": (
             lambda prior, scores: belief_history(prior, scores)[1:]
         ),

@@ -67,6 +67,12 @@ def unnormalized_filter(initial: Array, transition: Array, scores: Array) -> lis
         "A move before the first observation: `initial` is already the prediction for step 0.": (
             lambda pi, a, scores: run_filter(pi @ a, a, scores)
         ),
+        "Predictions for beliefs: store each row after the update, and before the next move.": (
+            lambda pi, a, scores: run_filter(pi, a, scores) @ a
+        ),
+        "No prediction: between two updates, the state moves by the transition matrix.": (
+            lambda pi, a, scores: run_filter(pi, np.eye(len(a)), scores)
+        ),
     },
     edges={ZEROS: sparse_model, UNDERFLOW: faint_model},
 )
@@ -115,6 +121,9 @@ SHORTCUTS: list[Function] = [
     mistakes={
         TRANSPOSED: lambda pi, a, scores: best_path(pi, a.T, scores),
         NO_START: lambda pi, a, scores: best_path(even(pi), a, scores),
+        "The wrong sign: a node costs minus its log-likelihood.": (
+            lambda pi, a, scores: best_path(pi, a, -scores)
+        ),
         CHEAPEST: SHORTCUTS,
         "Back to front: a path that is traced from its end must be reversed.": (
             lambda *given: best_path(*given)[::-1]
@@ -154,6 +163,10 @@ def pinned(scores: Array, step: int, state: int) -> Array:
     return scores
 
 
+def zeroed(scores: Array) -> Array:
+    return np.nan_to_num(scores, neginf=0)
+
+
 @exercise(
     assignment=2,
     points=3,
@@ -161,7 +174,10 @@ def pinned(scores: Array, step: int, state: int) -> Array:
     measure=lambda answer, pi, a, scores, *clue: cost_of(answer, pi, a, pinned(scores, *clue)),
     mistakes={
         TRANSPOSED: lambda pi, a, *rest: path_through(pi, a.T, *rest),
-        "The clue is ignored: this is the best of all paths.": lambda *given: best_path(*given[:3]),
+        "The clue is ignored: to rule a state out, give it a log-likelihood of `-np.inf`, not 0.": [
+            lambda *given: best_path(*given[:3]),
+            lambda pi, a, scores, *clue: best_path(pi, a, zeroed(pinned(scores, *clue))),
+        ],
         "Patched afterwards: forcing one state can change the best states around it too.": (
             lambda pi, a, scores, step, state: np.where(
                 np.arange(len(scores)) == step, state, best_path(pi, a, scores)
@@ -172,7 +188,11 @@ def pinned(scores: Array, step: int, state: int) -> Array:
             for way in SHORTCUTS
         ],
     },
-    edges={UNDERFLOW: lambda rng, size: with_clue(rng, size, faint_model)},
+    edges={
+        f"{UNDERFLOW} Rule a state out with `-np.inf`, not with a large number.": (
+            lambda rng, size: with_clue(rng, size, faint_model)
+        )
+    },
 )
 def path_through(
     initial: Array, transition: Array, log_likelihoods: Array, step: int, state: int
@@ -208,6 +228,17 @@ def without(scores: Array, state: int) -> Array:
         TRANSPOSED: lambda pi, a, *rest: never_visits(pi, a.T, *rest),
         "No normalization: this is P(never, y). Divide it by P(y).": (
             lambda pi, a, scores, state: np.exp(log_evidence(pi, a, without(scores, state)))
+        ),
+        "A log for a probability: exponentiate at the end.": (
+            lambda *given: np.log(never_visits(*given))
+        ),
+        "The opposite event: this is the chance of at least one visit.": (
+            lambda *given: 1 - never_visits(*given)
+        ),
+        "0 in a table of logs: that is a likelihood of 1. The log of 0 is `-np.inf`.": (
+            lambda pi, a, scores, state: np.exp(
+                log_evidence(pi, a, zeroed(without(scores, state))) - log_evidence(pi, a, scores)
+            )
         ),
         "The steps are not independent: their probabilities cannot simply be multiplied.": (
             lambda pi, a, scores, state: np.prod(1 - run_filter(pi, a, scores)[:, state])

@@ -16,6 +16,7 @@ from .shared import (
     Array,
     distribution,
     faint_model,
+    from_logs,
     how_many,
     model,
     sparse_model,
@@ -107,6 +108,9 @@ def independent_steps(initial: Array, transition: Array, scores: Array) -> Array
             lambda pi, a, scores: expected_moves(pi, a, scores).T,
             lambda pi, a, scores: expected_moves(pi, a.T, scores),
         ],
+        "Probabilities for counts: return the expected counts, without normalizing the rows.": (
+            lambda *given: from_logs(np.log(expected_moves(*given)))
+        ),
         "No hindsight: the ratio needs the smoothed s, not the filtered f.": without_hindsight,
         "Neighbors are not independent: ξ is not the product of two smoothed probabilities.": (
             independent_steps

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from ..exercises import exercise
 from .shared import (
+    NO_LOG,
     ROUNDS,
     SIGMA,
     UNDERFLOW,
@@ -74,6 +75,7 @@ def log_densities(points: Array, means: Array, variances: Array) -> Array:
     mistakes={
         UNNORMALIZED: lambda y, w, mu, v: w * np.exp(log_densities(y, mu, v)),
         NO_WEIGHTS: lambda y, w, mu, v: e_step(y, even(w), mu, v),
+        NO_LOG: lambda y, w, mu, v: e_step(y, np.exp(w), mu, v),
         SIGMA: [
             lambda y, w, mu, v: e_step(y, w, mu, v**2),
             lambda y, w, mu, v: e_step(y, w, mu, v**0.5),
@@ -124,6 +126,9 @@ def rescaled(points: Array, shares: Array, weights: Any = 1, covariances: Any = 
             lambda y, r: rescaled(y, r, covariances=r.mean(axis=0)[:, None, None]),
             lambda y, r: rescaled(y, r, covariances=r.sum(axis=0)[:, None, None]),
         ],
+        "A sample covariance: `np.cov` divides by less than the count unless `bias=True`.": (
+            lambda y, r: (*m_step(y, r)[:2], [np.atleast_2d(np.cov(y.T, aweights=w)) for w in r.T])
+        ),
         "Only the diagonal: the other entries of a covariance hold the tilt.": (
             lambda y, r: rescaled(y, r, covariances=np.eye(y.shape[1]))
         ),

@@ -18,6 +18,7 @@ SIGMA = (
     "Check which of the two the statement speaks of."
 )
 NO_PRIOR = "The prior is left out: every hypothesis has been treated as equally likely beforehand."
+NO_LOG = "A probability added to a log: take the log of the prior first."
 UNDERFLOW = (
     "Underflow: the ordinary cases pass, but here some likelihoods are too small for a computer. "
     "Keep logarithms, and subtract the largest before you exponentiate."

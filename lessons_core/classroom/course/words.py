@@ -6,9 +6,10 @@ import numpy as np
 from numpy.random import Generator
 
 from ..exercises import exercise
-from .decoding import cheapest_so_far, cost_of
+from .decoding import best_path, cheapest_so_far, cost_of
 from .shared import (
     CHEAPEST,
+    NO_LOG,
     NO_PRIOR,
     UNDERFLOW,
     UNNORMALIZED,
@@ -74,8 +75,9 @@ def decision(answer: Any, prior: Array, scores: Array) -> Arguments:
             decide_word(prior, scores)[0],
             max(prior * np.exp(scores)),
         ),
-        "A probability added to a log: take the log of the prior first.": (
-            lambda prior, scores: decide_word(np.exp(prior), scores)
+        NO_LOG: lambda prior, scores: decide_word(np.exp(prior), scores),
+        "The pair is reversed: the word comes first, and then its probability.": (
+            lambda *given: decide_word(*given)[::-1]
         ),
     },
     edges={UNDERFLOW: lambda rng, size: scored_words(rng, size, shift=3000)},
@@ -111,6 +113,9 @@ def alignment_cost(answer: Any, stay: Array, scores: Array) -> float:
         FREE_MOVES: lambda stay, scores: align(np.full(len(stay), 0.5), scores),
         "Staying and moving on are swapped: `stay` is the chance of remaining in a state.": (
             lambda stay, scores: align(1 - stay, scores)
+        ),
+        "The word is unfinished: the path must end in the last state, whatever its score.": (
+            lambda stay, scores: best_path(*as_hmm(stay, scores))
         ),
         CHEAPEST: [
             lambda stay, scores: cheapest_so_far(*as_hmm(stay, scores)),

@@ -61,6 +61,8 @@ def attempt(function: Callable[..., Any] | None, arguments: list[Any]) -> Reply:
             outcome, value = "library", str(error)
         except MemoryError:
             outcome, value = "crashed", "Your function ran out of memory."
+        except RecursionError:
+            outcome, value = "crashed", "Your function calls itself too deeply. Use a loop instead."
         except (Exception, SystemExit) as error:
             outcome, value = "error", describe(error)
     return Reply(outcome, value, printed.getvalue())

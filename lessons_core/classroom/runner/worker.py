@@ -22,6 +22,7 @@ def main() -> None:
     for standard in range(3):
         os.dup2(nowhere, standard)
     _limit()
+    sys.setrecursionlimit(3000)  # as in a Jupyter kernel, once Tab has been pressed
     sys.path.append(str(Path.cwd()))  # for a module that the notebook writes
 
     def send(message: Any) -> None:
