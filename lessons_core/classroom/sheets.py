@@ -58,10 +58,10 @@ def _readings(path: Path) -> Iterator[tuple[str, list[Row]]]:
         except CalamineError as error:
             raise ValueError(f"Cannot read {path}: {error}.") from None
         return
-    from ..data.reading.text import _decode  # only now, since it brings pandas with it
+    from ..data.decoding import decode  # only now, since it brings pandas with it
 
     try:
-        text = _decode(content)
+        text = decode(content)
     except ValueError as error:
         raise ValueError(f"Cannot read {path}. {error}") from None
     for delimiter in ",;\t":

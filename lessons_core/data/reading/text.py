@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-import charset_normalizer
 import pandas as pd
 
+from ..decoding import decode
 from .body import Body
 from .header import find_table
 from .options import MOST_COLUMNS, Options, check_shape
@@ -15,7 +15,7 @@ from .separators import SPACES, find_separator, split, stripped
 
 
 def read_text(content: bytes, options: Options) -> pd.DataFrame:
-    text = _decode(content)
+    text = decode(content)
     declared = re.match(r'"?sep=(.)"?[,;\t]*\n', text)  # Excel's way to name the separator
     if declared:
         text = text[declared.end() - 1 :]
@@ -42,29 +42,6 @@ def read_text(content: bytes, options: Options) -> pd.DataFrame:
     body = Body(text[start:end].encode(), text.count("\n", 0, start), separator, table, sample)
     del text
     return body.read(options.decimal)
-
-
-def _decode(content: bytes) -> str:
-    # Judged on one character, so the first encoding that fits every byte wins. Left to judge
-    # more, the library takes UTF-8 with a few symbols (µm, °C) for cp1252.
-    match = charset_normalizer.from_bytes(
-        content,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=10,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None or "\0" in (text := str(match)):
-        raise ValueError(
-            "It is not a workbook, and not text in UTF-8, Windows-1252 or UTF-16 with a byte-order "
-            "mark. Save the table as “CSV UTF-8”."
-        )
-    if re.match(r'\s*(<(!doctype|html|\?xml|table)|[\[{]\s*["\[{])', text, re.IGNORECASE):
-        raise ValueError("It is a web page, XML or JSON. Save the table as CSV.")
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.lstrip("\ufeff").rstrip("\x1a")
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -1,0 +1,28 @@
+"""The bytes of a saved table as text, with one kind of line ending."""
+
+import re
+
+import charset_normalizer
+
+
+def decode(content: bytes) -> str:
+    # Judged on one character, so the first encoding that fits every byte wins. Left to judge
+    # more, the library takes UTF-8 with a few symbols (µm, °C) for cp1252.
+    match = charset_normalizer.from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=10,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or "\0" in (text := str(match)):
+        raise ValueError(
+            "It is not a workbook, and not text in UTF-8, Windows-1252 or UTF-16 with a byte-order "
+            "mark. Save the table as “CSV UTF-8”."
+        )
+    if re.match(r'\s*(<(!doctype|html|\?xml|table)|[\[{]\s*["\[{])', text, re.IGNORECASE):
+        raise ValueError("It is a web page, XML or JSON. Save the table as CSV.")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.lstrip("\ufeff").rstrip("\x1a")
