@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..data.decoding import decode
+
 Row = list[str]
 MOST_BYTES = 50_000_000
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)")
@@ -58,8 +60,6 @@ def _readings(path: Path) -> Iterator[tuple[str, list[Row]]]:
         except CalamineError as error:
             raise ValueError(f"Cannot read {path}: {error}.") from None
         return
-    from ..data.decoding import decode  # only now, since it brings pandas with it
-
     try:
         text = decode(content)
     except ValueError as error:
