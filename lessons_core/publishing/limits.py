@@ -1,4 +1,4 @@
 """What both servers allow."""
 
-# An upload is one websocket message, so this leaves room for the largest table that we read.
-TORNADO_SETTINGS = {"websocket_max_message_size": 256 * 2**20}
+# An uploaded sound is one websocket message, of up to 100 MB. Tables come in pieces.
+TORNADO_SETTINGS = {"websocket_max_message_size": 128 * 2**20}
