@@ -1,7 +1,7 @@
 """From the records and the adjustments to grades.csv, the pages and the gradebook's copy."""
 
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -84,16 +84,17 @@ def _write_feedback(out: Path, grades: list[Grade]) -> dict[int, str]:
 def _section(assignment: int | None, grades: list[Grade]) -> dict[str, Any]:
     verdicts = [verdict for each in grades for verdict in each.record.verdicts]
     scores = [each.score for each in grades if each.score is not None]
-    failures = [each for each in verdicts if each.outcome != "passed"]
-    tried = Counter(each.name for each in verdicts)
-    failed = Counter(each.name for each in failures)
+    failures = [each for each in verdicts if each.outcome not in ("passed", "to do")]
+    outcomes = defaultdict[str, Counter[str]](Counter)
+    for each in verdicts:
+        outcomes[each.name][each.outcome] += 1
     mistakes = Counter((v.name, v.mistake or v.headline.capitalize()) for v in failures)
     return {
         "assignment": assignment,
         "grades": grades,
         "statuses": Counter(each.record.status for each in grades),
         "median": statistics.median(scores) if scores else None,
-        "exercises": [(name, count - failed[name], count) for name, count in tried.items()],
+        "exercises": outcomes,
         "mistakes": mistakes.most_common(12),
         "seeds": sorted({each.record.seed for each in grades if each.record.verdicts}),
     }

@@ -143,6 +143,9 @@ def _unzip(entry: Entry) -> list[Entry]:
     ]
     if len(members) > MOST_ZIPPED or sum(each.file_size for each in members) > MOST_BYTES:
         return []
+    own, *inside = senders([entry.path, *map(_member_path, members)])
+    if not own.system and any(each.system for each in inside):
+        return []  # the class's own zip, left beside what was unpacked from it
     return [
         Entry(entry.path / _member_path(each), entry.modified, partial(archive.open, each))
         for each in members

@@ -58,6 +58,7 @@ def test_a_class(tmp_path):
     assert "prior = np.array(" in feedback
     assert "No normalization" in feedback
     assert "No normalization" in summary
+    assert "Still to do" not in summary  # an untouched notebook holds no mistakes
     assert "&lt;b&gt;Because" in summary
     assert str(record["seed"]) in summary
     assert str(record["seed"]) not in feedback

@@ -106,6 +106,7 @@ def test_a_students_zip_stands_for_the_notebook_in_it(tmp_path):
         "di_4_400_course.zip": folder,
         "ed_5_500_a.ipynb": BLANK,
         "ed_5_501_figures.zip": zipped({"a.png": b""}),
+        "submissions.zip": zipped({"al_1_100_a.ipynb": BLANK, "ed_5_500_a.ipynb": BLANK}),
         "data.zip": zipped({"a.csv": b""}),
     }
     found = collected(hand_in(tmp_path, {"class.zip": zipped(files)}) / "class.zip")
