@@ -1,9 +1,9 @@
 """How often a fit with no options reaches the best known optimum, and how long it takes.
 
 Run `python -m benchmarks.optimum [SEED]`; another seed draws other problems. Each family has four
-problems, each fitted with five seeds. On the first two, which are the timed ones, the peer makes ten
-starts to our tolerance. The best known optimum is the best of all those runs, a run from the true
-labels, and ten plain runs; a fit of ours that has collapsed does not count.
+problems, each fitted with five seeds. On the first two, which are the timed ones, the peer makes
+ten starts to our tolerance. The best known optimum is the best of all those runs, a run from the
+true labels, and ten plain runs; a fit of ours that has collapsed does not count.
 """
 
 import sys

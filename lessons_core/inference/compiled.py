@@ -8,10 +8,12 @@ Numba notices a change only in a function's own file: keep a loop and its helper
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from inspect import signature
 from typing import Annotated, Any, TypeVar, cast
 
 from numba import njit, types
+from numba.extending import register_jitable
 
 from .arrays import Floats, Ints
 
@@ -42,7 +44,12 @@ _ANY_ORDER = {"reassoc", "contract", "nsz"}
 def _compile(function: Function, **options: Any) -> Function:
     annotations = [each.annotation for each in signature(function).parameters.values()]
     arguments = tuple(_SCALARS.get(each) or each.__metadata__[0] for each in annotations)
-    return cast(Function, njit([arguments], cache=True, **_OPTIONS, **options)(function))
+    loop = njit(**_OPTIONS, **options)(function)
+    with suppress(RuntimeError):  # with nowhere to write, compile afresh in each process
+        loop.enable_caching()
+    loop.compile(arguments)
+    loop.disable_compile()
+    return cast(Function, loop)
 
 
 def compiled(function: Function) -> Function:
@@ -56,5 +63,8 @@ def vectorized(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Mark a function that is compiled as a part of its caller, with the caller's arithmetic."""
-    return cast(Function, njit(forceinline=True, **_OPTIONS)(function))
+    """Mark a function that is compiled as a part of its caller, with the caller's arithmetic.
+
+    Called from Python, it is plain Python.
+    """
+    return cast(Function, register_jitable(forceinline=True)(function))

@@ -26,6 +26,23 @@ def test_one_step_at_a_time_equals_all_at_once(rng):
         assert_allclose(beliefs[t + 1], belief, rtol=1e-10)
 
 
+def drift(table):
+    """The mean step of the log-odds, as `update_beliefs` sees it."""
+    first, second = lc.update_beliefs([0.5, 0.5], table)[-1]
+    return np.log(first / second) / len(table)
+
+
+def test_the_log_odds_drift_at_the_kl_divergence():
+    """Each sample below has just the frequencies, or the mean, of the first hypothesis."""
+    assert drift(COINS.log_likelihoods([0, 1] * 50)) == pytest.approx(0.020411, abs=5e-7)
+    bulbs = lc.Exponential([1, 0.9]).log_likelihoods([0.25, 0.5, 2.25])
+    assert drift(bulbs) == pytest.approx(0.005751, abs=5e-7)
+    chains = np.array([[[0.8, 0.2], [0.2, 0.8]], [[0.7, 0.3], [0.1, 0.9]]])
+    states = np.repeat([0, 1, 0], [5, 5, 1])
+    moves = np.log(chains[:, states[:-1], states[1:]]).T
+    assert drift(moves) == pytest.approx(0.035068, abs=5e-7)
+
+
 def test_a_belief_rounded_to_zero_comes_back():
     evidence = np.repeat([[0, -0.25], [-0.25, 0]], 500_000, axis=0) - 1234.5
     beliefs = lc.update_beliefs([0.3, 0.7], evidence)

@@ -25,6 +25,12 @@ def test_healthy_or_fever():
     assert np.exp(best.log_probability) == pytest.approx(0.01512)
 
 
+def test_a_clean_switch():
+    sticky = [[0.9, 0.1], [0.1, 0.9]]
+    hmm, bits = lc.HMM([0.5, 0.5], sticky, lc.Categorical(sticky)), [0, 0, 0, 1, 1, 1]
+    assert lc.viterbi(hmm, bits).path.tolist() == bits
+
+
 def test_umbrella():
     hmm = lc.HMM([0.5, 0.5], [[0.7, 0.3], [0.3, 0.7]], lc.Categorical([[0.1, 0.9], [0.8, 0.2]]))
     posterior = lc.forward_backward(hmm, [1, 1, 0, 1, 1])

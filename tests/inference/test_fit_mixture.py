@@ -45,6 +45,7 @@ def test_updates_agree_with_scikit_learn(shape, n, k, d):
     assert_allclose(fit.model.weights, peer.weights_)
     assert_allclose(fit.model.components.means, peer.means_, atol=1e-9)
     assert_allclose(lc.responsibilities(fit.model, points), peer.predict_proba(points), atol=1e-9)
+    assert_array_equal(fit.labels, peer.predict(points))
     assert fit.bic == pytest.approx(peer.bic(points), rel=1e-11)
     assert (len(fit.history), fit.converged) == (4, False)
 
