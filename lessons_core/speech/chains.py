@@ -9,7 +9,7 @@ from ..inference.arrays import Floats, Ints
 from ..inference.families.family import Family
 from ..inference.hmm import HMM
 
-SKIP = 0.1  # the share of moves that jump over a state, for a word that is said quickly
+SKIP = 0.2  # the share of moves that jump over a state, for a word that is said quickly
 SILENCE_STAYS = 0.9
 
 
@@ -42,9 +42,13 @@ def word_loop(models: Sequence[HMM], emission: Family, word_cost: float) -> HMM:
     transition, entry, leaves = np.zeros((k, k)), np.zeros(k), np.zeros(k)
     first = 1
     for model in models:
-        own = slice(first, first + len(model.initial) - 2)
-        transition[own, own] = model.transition[1:-1, 1:-1]
-        entry[first], leaves[own] = np.exp(-word_cost) / len(models), model.transition[1:-1, -1]
+        states = len(model.initial) - 2
+        own = slice(first, first + states)
+        # The cost is paid state by state, since exp(-word_cost) could underflow.
+        toll = np.exp(-word_cost / states)
+        steps = np.clip(np.arange(states) - np.arange(states)[:, None], 0, 2)
+        transition[own, own] = model.transition[1:-1, 1:-1] * toll**steps
+        entry[first], leaves[own] = toll / len(models), model.transition[1:-1, -1]
         first = own.stop
     transition[0] = (1 - SILENCE_STAYS) * entry
     transition[0, 0], entry[0] = SILENCE_STAYS, 1

@@ -12,11 +12,11 @@ from .audio import RATE
 WINDOW, HOP, FFT_SIZE = 200, 80, 256  # in samples: a frame lasts 25 ms, and one starts every 10 ms
 FRAMES_PER_SECOND = RATE // HOP
 FREQUENCIES = np.fft.rfftfreq(FFT_SIZE, 1 / RATE)
-BANDS, LOWEST, HIGHEST = 26, 150, 3800
+BANDS, LOWEST, HIGHEST = 26, 130, 3900
 CEPSTRA = 13
 FEATURES = 2 * CEPSTRA
 SLOPE_REACH = 3  # frames on each side
-MEAN_REACH, MEAN_SHARE = 40, 0.4
+MEAN_REACH, MEAN_SHARE = 40, 0.3  # of the running average that is subtracted
 
 _TAPER = np.hamming(WINDOW)
 _EMPHASIS = 0.97

@@ -18,9 +18,9 @@ from .utterance import Utterance, listen
 MOST_STATES = 2000
 WARPS = (0.94, 1.0, 1.06, 1.13, 1.2)
 # Costs are negative log-probabilities.
-WARP_COST = 300.0  # times the squared log of the warp: an unusual throat needs some evidence
+WARP_COST = 2500.0  # times the squared log of the warp: an unusual throat needs some evidence
 SILENCE_COST = 30.0  # for each frame of speech that a path passes off as silence
-WORD_COST = 30  # for each word in a string
+WORD_COST = 80  # for each word in a string
 
 _FRAMES_TO_CHOOSE_WARP = 300
 
@@ -96,8 +96,8 @@ class Recognizer:
 
     def transcribe(self, audio: Audio, word_cost: float = WORD_COST) -> Transcription:
         """The words that are said in a recording. A higher `word_cost` favors fewer of them."""
-        if not abs(word_cost) <= 600:
-            raise ValueError(f"word_cost must be from −600 to 600; it is {word_cost}.")
+        if not abs(word_cost) <= (most := 300 * self.states):
+            raise ValueError(f"word_cost must be from −{most} to {most}; it is {word_cost}.")
         utterance = listen(read_audio(audio))
         loop = chains.word_loop(self.models, self._emission, word_cost)
         words, times = [], []

@@ -22,13 +22,12 @@ from .chains import left_to_right, must_finish
 from .features import BANDS, CEPSTRA, describe
 from .recognizer import MOST_STATES, Recognizer
 from .utterance import FLOOR, Utterance, listen
-from .variation import elsewhere, random_warp
+from .variation import varied
 
 STATES, COMPONENTS, ITERATIONS = 16, 4, 4
-FEWEST_EXAMPLES = 30  # of each word; varied copies make up the number
-VARIANCE_FLOOR = 0.3  # as a share of each feature's variance over all speech
-LIFT = 0.5
-STAYS = (0.3, 0.95)
+FEWEST_COPIES, COPY_SHARE = 24, 0.5  # varied copies for each word, and for each take
+VARIANCE_FLOOR = 0.2  # about this share of each feature's variance over all speech
+STAYS = (0.3, 0.95)  # a few takes must not make any duration impossible
 
 MOST_COMPONENTS = 64
 _MOST_SAMPLED = 1000  # examples are enough to learn what all words share
@@ -36,10 +35,10 @@ _MOST_SAMPLED = 1000  # examples are enough to learn what all words share
 
 @dataclass(frozen=True)
 class Example:
-    """A take's features, and a first guess at each frame's state."""
+    """A take's features, and each frame's state if the word is cut into equal parts."""
 
     features: Floats
-    guess: Ints
+    cuts: Ints
 
 
 def train(
@@ -73,15 +72,16 @@ def train(
 
 def examples_of(takes: Sequence[Audio], states: int, rng: np.random.Generator) -> list[Example]:
     """The takes as they are, followed by varied copies of them."""
-    originals, copies = [], []
+    originals, spectrograms, copies = [], [], []
     for take in takes:
         original = listen(read_audio(take))
-        originals.append(_example(original, 1.0, states))
-        power = original.power[original.main_phrase()]
-        for _ in range(max(1, FEWEST_EXAMPLES // len(takes) - 1)):
-            varied = Utterance.of(elsewhere(power, rng))
-            if varied.spoken.any():
-                copies.append(_example(varied, random_warp(rng), states))
+        originals.append(_example(original, states))
+        spectrograms.append(original.power[original.main_phrase()])
+    count = max(FEWEST_COPIES, round(COPY_SHARE * len(takes)))
+    for i in rng.permutation(max(count, len(takes)))[:count]:
+        copy = Utterance.of(varied(spectrograms[i % len(takes)], rng))
+        if copy.spoken.any():
+            copies.append(_example(copy, states))
     return originals + copies
 
 
@@ -91,16 +91,21 @@ def shared_parts(
     """Gaussians that will keep to the variance floor when they are fitted; the silence model."""
     every = [example for word in examples for example in word]
     sample = [every[i] for i in rng.permutation(len(every))[:_MOST_SAMPLED]]
-    frames, guess = np.vstack([e.features for e in sample]), np.hstack([e.guess for e in sample])
-    silent = (guess == 0) | (guess > states)
+    frames, cuts = np.vstack([e.features for e in sample]), np.hstack([e.cuts for e in sample])
+    silent = (cuts == 0) | (cuts > states)
     variances = frames[~silent].var(axis=0)
-    variances *= np.resize((np.arange(CEPSTRA) + 1) / 4, len(variances)) ** LIFT
+    variances *= np.tile(np.arange(1, CEPSTRA + 1) / 4, 2) ** 0.3  # fine detail is trusted less
     blank = Gaussian(np.zeros((components, len(variances))), [variances] * components)
     blank = blank.prepared_for(frames[:100], "diagonal")
     blank._rule.floor = VARIANCE_FLOOR * variances  # far higher than a fit to a table would want
     hush = describe(np.full((1, BANDS), np.log(FLOOR)), spoken=np.array([False]))
     quiet = np.vstack([frames[silent], hush])
-    run = climb(MixtureProblem(blank, quiet), Run([_clustered(quiet, blank, rng)]), ITERATIONS, 0)
+    run = climb(
+        MixtureProblem(blank, quiet),
+        Run([_clustered(quiet, components, blank, rng)]),
+        ITERATIONS,
+        0,
+    )
     return blank, run.models[-1]
 
 
@@ -111,15 +116,22 @@ def train_word(
     silence: Mixture,
     rng: np.random.Generator,
 ) -> Run[HMM]:
-    """Cut each take evenly, start each state by k-means, and then align and refit in turn."""
+    """Align and refit in turn: first with one Gaussian for each state, and then with mixtures."""
     frames = np.vstack([example.features for example in examples])
-    guess = np.hstack([example.guess for example in examples])
-    edges = np.cumsum([0] + [len(example.guess) for example in examples])
-    sounds = [_clustered(frames[guess == j], blank, rng) for j in range(1, states + 1)]
-    emission = Mixtures.of([silence, *sounds, silence])
-    first = left_to_right(np.full(states, 0.7), emission)
-    problem = _WordProblem(emission, _WholeWords(frames, edges), hard=True)
-    return climb(problem, Run([first]), ITERATIONS, tolerance=0)
+    takes = _WholeWords(frames, np.cumsum([0] + [len(each.features) for each in examples]))
+    path = cuts = np.hstack([example.cuts for example in examples])
+    whole = Run[HMM]([])
+    for size in (1, len(blank)):
+        # A state that every take has skipped falls back on its frames from the first cuts.
+        own = [frames[path == j if j in path else cuts == j] for j in range(1, states + 1)]
+        sounds = [_clustered(each, size, blank, rng) for each in own]  # k-means
+        first = left_to_right(np.full(states, 0.7), Mixtures.of([silence, *sounds, silence]))
+        problem = _WordProblem(first.emission, takes, hard=True)
+        run = climb(problem, Run([first]), ITERATIONS, tolerance=0)  # Viterbi and EM
+        whole.models += run.models
+        whole.history += run.history
+        path = decode(run.models[-1], takes).path
+    return whole
 
 
 def align(model: HMM, features: Floats) -> Ints:
@@ -139,22 +151,24 @@ class _WordProblem(ChainProblem):
         return left_to_right(refit.transition.diagonal()[1:-1].clip(*STAYS), refit.emission)
 
 
-def _clustered(frames: Floats, blank: Gaussian, rng: np.random.Generator) -> Mixture:
-    """A first mixture, from k-means on the frames in standard units."""
+def _clustered(frames: Floats, size: int, blank: Gaussian, rng: np.random.Generator) -> Mixture:
+    """A mixture that uses `size` of its components, from k-means in standard units."""
     points = frames / np.sqrt(blank.covariances[0])
-    k = min(len(blank), len(np.unique(points[:, 1])))
-    labels = kmeans(points, k, start="kmeans", max_iterations=5, seed=rng).labels
+    labels = np.zeros(len(points), dtype=np.int64)
+    if size > 1:
+        k = min(size, len(np.unique(points[:, 1])))
+        labels = kmeans(points, k, start="kmeans", max_iterations=5, seed=rng).labels
     return m_step(blank, frames, one_hot(labels, len(blank)))
 
 
-def _example(utterance: Utterance, warp: float, states: int) -> Example:
+def _example(utterance: Utterance, states: int) -> Example:
     word = utterance.take(utterance.main_phrase())
-    features = word.features(warp)
-    first, last = np.flatnonzero(word.spoken)[[0, -1]]
-    slower = -(-states // (last + 1 - first))  # so that every state gets a frame
-    frames = np.arange(len(features) * slower)
-    guess = 1 + (frames - first * slower) * states // ((last + 1 - first) * slower)
-    return Example(features[frames // slower], guess.clip(0, states + 1))
+    slower = -(-states // word.spoken.sum())  # so that every state gets a frame
+    features, spoken = word.features().repeat(slower, axis=0), word.spoken.repeat(slower)
+    before = spoken.cumsum() - 1
+    cuts = 1 + before * states // spoken.sum()
+    cuts[before < 0], cuts[np.flatnonzero(spoken)[-1] + 1 :] = 0, states + 1
+    return Example(features, cuts)
 
 
 def _by_word(paths: Iterable[Audio], words: Iterable[str]) -> dict[str, list[Audio]]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ..inference.arrays import Flags, Floats
 from .audio import Sound
@@ -12,18 +11,18 @@ from .features import around, describe, mel_filters, spectrogram
 
 # Levels are ratios of power, and lengths are in frames of 10 ms.
 FLOOR = 10**-4.5  # this far below the nearest vowel, all sounds are alike
-AUDIBLE = 10**-3.8
+AUDIBLE = 10**-3.8  # and above this they count as speech
+FAINTEST = 2e-5  # the quietest word, beside the loudest in the recording
+OVER_NOISE = 2.5  # how far speech must stand above the noise
+SUBTRACT, RESIDUE = 1.5, 0.1  # so many times the noise is taken away, but this share is left
 NEARBY = 30
 PAUSE = 25  # a shorter gap may lie inside a word
-MARGIN = 5
+MARGIN = 2
 SHORTEST = 6
 KNOCK = 10  # beside longer sounds, one as short as this is no word
-OVER_NOISE = 2.5
-SUBTRACT = 1.5
-RESIDUE = 0.1
 
-_NOISE_LENGTH = 25
-_STEADY = 3.0
+_LASTING = 110  # no word keeps up its level for so long
+_RISE = 5
 
 
 @dataclass(frozen=True)
@@ -43,11 +42,13 @@ class Utterance:
     def of(cls, power: Floats) -> Self:
         level = _level(power)
         peak = level.max()
-        noise = _background(power, level)
+        foreground = _foreground(level)
+        room = power[~foreground & _heard(level)]
+        noise = room.mean(axis=0) if len(room) >= PAUSE else np.zeros(power.shape[1])
         hiss = (noise @ mel_filters()).mean()
-        least = np.clip(100 * hiss, 1e-3 * peak, peak)  # or pauses would be turned up to speech
+        least = np.clip(100 * hiss, 10 * FAINTEST * peak, peak)  # or pauses would be turned up
         volume = np.maximum(around(level, NEARBY).max(axis=1), least)
-        audible = level > np.maximum(OVER_NOISE * hiss, AUDIBLE * volume)
+        audible = foreground & (level > np.maximum(OVER_NOISE * hiss, AUDIBLE * volume))
         spoken = np.zeros(len(level), dtype=bool)
         for part in _stretches(audible):
             if audible[part].sum() >= SHORTEST and level[part].max() >= least / 10:
@@ -71,7 +72,11 @@ class Utterance:
 
     def main_phrase(self) -> slice:
         """The phrase with the most sound in it. A knock may be louder, but it does not last."""
-        return max(self.phrases(), key=lambda part: (self.power[part].sum(axis=1) ** 0.25).sum())
+        level = _level(self.power)
+        main = max(self.phrases(), key=lambda part: np.sqrt(level[part]).sum())
+        # Restless noise can prolong a phrase, but no part of a word is far from its vowels.
+        vowels = main.start + np.flatnonzero(level[main] >= level[main].max() / 30)
+        return slice(max(main.start, vowels[0] - 30), min(main.stop, vowels[-1] + 40))
 
     def take(self, frames: slice) -> Self:
         return type(self)(self.power[frames], self.noise, self.volume[frames], self.spoken[frames])
@@ -114,20 +119,12 @@ def _level(power: Floats) -> Floats:
     return np.sort(around((power @ mel_filters()).mean(axis=1), 2), axis=1)[:, 2]
 
 
-def _background(power: Floats, level: Floats) -> Floats:
-    """The spectrum of the quietest steady quarter second. A tightly cut word has none."""
-    heard = level[_heard(level)]
-    if len(heard) > _NOISE_LENGTH:
-        windows = sliding_window_view(level, _NOISE_LENGTH)
-        low, high = windows.min(axis=1), windows.max(axis=1)
-        quiet = (low >= heard.min()) & (low <= np.sort(heard)[len(heard) // 12])
-        steady = quiet & (high < _STEADY * low) & (high < level.max() / _STEADY)
-        if steady.any():
-            top = high[steady].min()
-            room = power[(level < 1.5 * top) & (level > top / _STEADY)]
-            if len(room) > 2 * _NOISE_LENGTH or top < level.max() / 30:  # else it may be a vowel
-                return room.mean(axis=0)
-    return np.zeros(power.shape[1])
+def _foreground(level: Floats) -> Flags:
+    """The frames near a syllable: near something that rises above a level that lasts."""
+    reach = _LASTING // 2
+    lasting = around(around(level, reach).min(axis=1), reach).max(axis=1)
+    syllables = level > np.clip(_RISE * lasting, FAINTEST * level.max(), 0.4 * level.max())
+    return around(syllables, KNOCK).any(axis=1)
 
 
 def _stretches(flags: Flags) -> list[slice]:

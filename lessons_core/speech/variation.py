@@ -6,31 +6,54 @@ import numpy as np
 
 from ..inference.arrays import Floats
 from .audio import RATE
-from .features import FREQUENCIES, mels, spectrogram
+from .features import FREQUENCIES, mel_filters, mels, spectrogram
 
-WARP_SPREAD = 0.06
-COLOR_DECIBELS = 4
-NOISY_SHARE = 0.5
-NOISE_DECIBELS = (10, 35)  # below the speech
+WARP_SPREAD, BEND_SPREAD = 0.04, 0.06
+COLOR_DECIBELS = 3
+CUT_SHARE, CUT_DECIBELS = 0.25, (10, 25)  # below the loudest frame
+NOISY_SHARE, NOISE_DECIBELS = 0.35, (10, 35)  # below the speech
 
-_PADDING = 30  # frames of the room alone, on each side
+_FORMANTS = [500, 1200, 2300, RATE / 2]
+_PADDING = 35  # frames of the room alone, on each side
 _HEIGHT = mels(FREQUENCIES) / mels(RATE / 2)
 _RIPPLES = np.array([np.cos(np.pi * k * _HEIGHT) / k for k in range(1, 5)])
 
 
-def random_warp(rng: np.random.Generator) -> float:
-    return round(float(np.exp(WARP_SPREAD * rng.standard_normal())), 2)
+def varied(power: Floats, rng: np.random.Generator) -> Floats:
+    """This spectrogram, altered at random in ways that leave the word as it is."""
+    power = _other_microphone(_other_throat(power, rng), rng)
+    if rng.random() < CUT_SHARE:
+        power = _cut_short(power, rng)
+    return _in_a_room(power, rng) if rng.random() < NOISY_SHARE else power
 
 
-def elsewhere(power: Floats, rng: np.random.Generator) -> Floats:
-    """This spectrogram through a random microphone and, now and then, in a noisy room."""
-    colored = power * 10 ** (COLOR_DECIBELS * rng.standard_normal(len(_RIPPLES)) @ _RIPPLES / 10)
-    if rng.random() > NOISY_SHARE:
-        return colored
+def _other_throat(power: Floats, rng: np.random.Generator) -> Floats:
+    """Move all the formants together, and each a little on its own."""
+    logs = WARP_SPREAD * rng.standard_normal() + BEND_SPREAD * rng.standard_normal(3)
+    moved = FREQUENCIES * np.exp(np.interp(FREQUENCIES, _FORMANTS, [*logs, 0]))
+    bins = np.arange(len(FREQUENCIES))
+    above, below = np.modf(np.interp(moved, FREQUENCIES, bins))
+    lower, upper = (power.take(below.astype(int) + i, axis=1, mode="clip") for i in (0, 1))
+    return lower + above * (upper - lower)
+
+
+def _other_microphone(power: Floats, rng: np.random.Generator) -> Floats:
+    return power * 10 ** (COLOR_DECIBELS * rng.standard_normal(len(_RIPPLES)) @ _RIPPLES / 10)
+
+
+def _cut_short(power: Floats, rng: np.random.Generator) -> Floats:
+    """Lose the faint ends of the word, as a noise gate does."""
+    level = (power @ mel_filters()).sum(axis=1)
+    loud = np.flatnonzero(level >= level.max() * 10 ** (-rng.uniform(*CUT_DECIBELS) / 10))
+    return power[max(0, loud[0] - 2) : loud[-1] + 4]
+
+
+def _in_a_room(power: Floats, rng: np.random.Generator) -> Floats:
     frames = rng.integers(len(_white_noise())) + np.arange(len(power) + 2 * _PADDING)
     room = _white_noise().take(frames, axis=0, mode="wrap") * 10 ** (rng.uniform(-2.5, 0) * _HEIGHT)
-    room *= colored.mean() / room.mean() * 10 ** (-rng.uniform(*NOISE_DECIBELS) / 10)
-    room[_PADDING:-_PADDING] += colored
+    level = (power @ mel_filters()).mean() * 10 ** (-rng.uniform(*NOISE_DECIBELS) / 10)
+    room *= level / (room @ mel_filters()).mean()
+    room[_PADDING:-_PADDING] += power
     return room
 
 

@@ -27,6 +27,11 @@ def in_a_room(x):
     return padded + 0.005 * noise(len(padded), np.random.default_rng(1))
 
 
+def swelling(x):
+    n = len(x) + 16_000
+    return np.pad(x, 8000) + np.geomspace(0.001, 0.006, n) * noise(n, np.random.default_rng(2))
+
+
 def with_a_knock(x):
     heard = in_a_room(x) / 4
     heard[2000:2400] += 0.9 * np.exp(-np.arange(400) / 80) * np.sin(np.arange(400) / 3)
@@ -56,6 +61,8 @@ FORMS = {
     "in silence": lambda x: encoded(np.pad(x, 16_000)),
     "in a room": lambda x: encoded(in_a_room(x)),
     "zeros, then a room": lambda x: encoded(np.pad(in_a_room(x), (3000, 0))),
+    "a room, then a codec's hush": lambda x: encoded(np.pad(in_a_room(x), (0, 6000)), format="OGG"),
+    "a swelling noise": lambda x: encoded(swelling(x)),
     "mains hum": lambda x: encoded(in_a_room(x) + 0.05 * np.sin(np.arange(len(x) + 16_000) / 25)),
     "after a knock": lambda x: encoded(with_a_knock(x)),
     "laptop": lambda x: as_a_laptop_records(encoded(x), np.random.default_rng(len(x))),

@@ -25,7 +25,7 @@ def training_steps(examples: Sequence[Example], run: Run[HMM]) -> Steps:
     def frame(step: int) -> Plot:
         model = run.models[step]
         states = len(model.initial) - 2
-        paths = [align(run.models[step - 1], e.features) if step else e.guess for e in shown]
+        paths = [align(run.models[step - 1], e.features) if step else e.cuts for e in shown]
 
         def draw(first: Axes, second: Axes, third: Axes, learned: Axes) -> None:
             for ax, example, path in zip([first, second, third], shown, paths, strict=True):
@@ -35,12 +35,17 @@ def training_steps(examples: Sequence[Example], run: Run[HMM]) -> Steps:
             marks.frame(learned, (-0.5, states - 0.5), (-0.5, BANDS - 0.5), "state", "Hz")
             marks.name_ticks(learned.xaxis, range(states), [str(j) for j in range(states)])
 
-        done = f"Round {step} of aligning and refitting" if step else "Even cuts and k-means"
+        mixtures, rounds = divmod(step, len(run.models) // 2)
+        done = ["Even cuts, and one Gaussian a state", "k-means makes each state a mixture"][
+            mixtures
+        ]
+        if rounds:
+            done = f"{['One Gaussian a state', 'Mixtures'][mixtures]}, round {rounds}"
         sentence = f"{done}: the log-density is {marks.number(history[step])} a frame."
         layout = Layout((1.2, 1), (1, 1, 1), 4.2, left=0.85, stacked=False, wide_last=True)
         return Plot(draw, sentence, layout)
 
-    return Steps(len(run.models), frame, "round")
+    return Steps(len(run.models), frame)
 
 
 def _state_means(model: HMM) -> Floats:
