@@ -124,7 +124,7 @@ def _foreground(level: Floats) -> Flags:
     reach = _LASTING // 2
     lasting = around(around(level, reach).min(axis=1), reach).max(axis=1)
     syllables = level > np.clip(_RISE * lasting, FAINTEST * level.max(), 0.4 * level.max())
-    return around(syllables, KNOCK).any(axis=1)
+    return around(syllables, KNOCK).sum(axis=1) > 0
 
 
 def _stretches(flags: Flags) -> list[slice]:
