@@ -31,11 +31,13 @@ _TIME_CHANGES = """async (root, changes) => {
       for (const direction of [1, -1]) {
         const began = performance.now();
         const loaded = new Promise((resolve) => {
-          root.addEventListener("load", () => resolve(performance.now()), {capture: true, once: true});
-          setTimeout(resolve, 4000);  // the picture was the same, and so was not sent
+          const note = () => resolve(performance.now());
+          root.addEventListener("load", note, {capture: true, once: true});
+          setTimeout(resolve, 1500);  // the picture was the same, and so was not sent
         });
         if (control.options) {
-          control.selectedIndex = (control.selectedIndex + direction * away + control.length) % control.length;
+          const moved = control.selectedIndex + direction * away;
+          control.selectedIndex = (moved + control.length) % control.length;
           control.dispatchEvent(new Event("change", {bubbles: true}));
         } else {
           const key = direction > 0 !== atTop ? "ArrowRight" : "ArrowLeft";

@@ -68,7 +68,8 @@ def test_a_tablet_and_a_keyboard_are_enough(site, new_page):
         "() => { pictures = 0; document.addEventListener('load', () => pictures++, true) }"
     )
     handle.evaluate("""handle => {
-      for (let i = 0; i < 80; i++) handle.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight"}))
+      const right = () => new KeyboardEvent("keydown", {key: "ArrowRight"});
+      for (let i = 0; i < 80; i++) handle.dispatchEvent(right());
     }""")  # fmt: skip
     expect(page.locator(".hc-sentence")).to_contain_text("height 81,")
     assert page.evaluate("pictures") < 5, "the values in between should be skipped"

@@ -46,9 +46,14 @@ def start(explorer):
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
-def test_every_control_draws_and_has_an_effect(chapter, subtests):
+@pytest.mark.parametrize(
+    "studies", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["explorers", "studies"]
+)
+def test_every_control_draws_and_has_an_effect(chapter, studies, subtests):
     assert explorers(chapter)
     for title, explorer in explorers(chapter).items():
+        if explorer.on_request != studies:
+            continue
         with subtests.test(title):
             start(explorer)
             first = outcome(explorer)
