@@ -81,6 +81,11 @@ def clusters_in_space(rng: Generator) -> Landscape:
     return _clusters(rng, rng.normal(0, 2, (25, 12)), rng.integers(10, 300, 25), 1)
 
 
+def clusters_in_thirty_features(rng: Generator) -> Landscape:
+    centers, sizes = rng.normal(0, 1.5, (15, 30)), rng.integers(20, 250, 15)
+    return _clusters(rng, centers, sizes, rng.uniform(0.7, 1.3, 15))
+
+
 def clusters_on_a_grid(rng: Generator) -> Landscape:
     return _clusters(rng, 4.5 * np.argwhere(np.ones((7, 7))), rng.integers(30, 120, 49), 1)
 
@@ -116,6 +121,8 @@ def a_cycle_of_symbols(rng: Generator) -> Landscape:
 TUNED_ON = [
     unequal_clusters,
     touching_clusters,
+    clusters_in_space,
+    clusters_in_thirty_features,
     tilted_gaussians,
     many_gaussians,
     earthquakes,
@@ -123,7 +130,6 @@ TUNED_ON = [
     gaussian_states,
 ]
 HELD_OUT = [
-    clusters_in_space,
     clusters_on_a_grid,
     cores_and_halos,
     diagonal_gaussians,

@@ -16,6 +16,7 @@ from .lloyd import Clustering, assign, lloyd, move
 
 _TRIAL_ITERATIONS = 100
 _TRIAL_TOLERANCE = 1e-4
+_HANDOVER = 2e-3  # the tolerance at which Hartigan takes over from Lloyd
 _REAL_GAIN = 3e-5
 _MOST_CHALLENGES = 120
 _SAMPLE = 20_000
@@ -61,8 +62,6 @@ class CenterSearch:
             patience = 3 + patience * _SAMPLE // n
         else:
             start = spread_out_centers(points, k, self.rng)
-        if points.shape[1] > _FEW_FEATURES:  # each challenge costs about twice as much
-            patience = (patience + 1) // 2
         best, failures = self._settle(points, start), 0
         for attempt in range(1, _MOST_CHALLENGES):
             inertia = best.errors.sum()
@@ -87,14 +86,18 @@ class CenterSearch:
         cheap = d <= _FEW_FEATURES and n <= _SAMPLE
         moves, sweeps = (1, _TRIAL_ITERATIONS) if cheap else (_TRIAL_ITERATIONS, _SAMPLE // n)
         moves, sweeps = min(moves, self.max_iterations), min(sweeps, self.max_iterations)
-        labels = lloyd(points, centers, moves, _TRIAL_TOLERANCE, self.progress).labels
+        tolerance = _HANDOVER if n <= _SAMPLE else _TRIAL_TOLERANCE
+        labels = lloyd(points, centers, moves, tolerance, self.progress).labels
         centers = move(points, labels, len(centers))
         return Partition(centers, labels, move_single_points(points, labels, centers, sweeps))
 
     def _breath(self, points: Floats, best: Partition) -> Floats:
         k = len(best.centers)
         count = int(self.rng.integers(1 + k // 6, 2 + k // 2))
-        cumulative = assign(points, best.centers)[1].cumsum()
+        distances = assign(points, best.centers)[1]
+        # With many features all distances look alike, so the far points must be favored more.
+        power = min(1 + points.shape[1] // (_FEW_FEATURES + 1), 4)
+        cumulative = ((distances / (distances.max() or 1)) ** power).cumsum()
         extra = points[cumulative.searchsorted((1 - self.rng.random(count)) * cumulative[-1])]
         return self._merged(lloyd(points, np.vstack([best.centers, extra]), 2, 0), count)
 

@@ -101,6 +101,14 @@ def test_two_clusters_far_apart(shape, size, decimals, centers):
     assert fit.notes == []
 
 
+def test_one_update_from_far_away_keeps_every_digit():
+    points = np.random.default_rng(0).normal(size=(50, 2))
+    start = lc.Mixture([1], lc.Gaussian([[1e30, -1e9]], [[1, 1]]))
+    fitted = lc.fit_mixture(points, 1, start=start, max_iterations=1).model.components
+    assert_allclose(fitted.means[0], points.mean(axis=0), rtol=1e-12)
+    assert_allclose(fitted.covariances[0], np.cov(points.T, bias=True), rtol=1e-12)
+
+
 def test_a_tight_cluster_beside_a_wide_one():
     rng = np.random.default_rng(0)
     fit = lc.fit_mixture(np.r_[rng.normal(0, 1e-6, 50), rng.normal(100, 10, 950)], 2)
@@ -155,11 +163,11 @@ def test_the_search_passes_over_a_component_on_tied_values(seed):
 
 
 def test_the_search_passes_over_a_nearly_flat_component():
-    line = [[4, 4], [5, 5.0001], [6, 6], [7, 7.0002]]
+    line = [[4, 4], [5, 5.02], [6, 6], [7, 7.04]]
     points = np.vstack([blobs(np.random.default_rng(0), [[0, 0], [2, 0]], 40), line])
     sliver = lc.fit_mixture(points, 2, start=[0] * 80 + [1] * 4)
     fit = lc.fit_mixture(points, 2)
-    assert "collapsed" in sliver.notes[0]
+    assert "nearly flat" in sliver.notes[0]
     assert sliver.log_likelihood > fit.log_likelihood
     assert fit.notes == []
 
