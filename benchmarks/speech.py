@@ -32,6 +32,10 @@ def peer_training(clips):
         model.fit(np.vstack(takes), [len(take) for take in takes])
 
 
+def seconds_of(clips):
+    return sum(soundfile.info(clip.path).duration for clip in clips)
+
+
 def accuracies(voices, model, folders):
     rng = np.random.default_rng(0)
     test, every = voices.test, voices.training + voices.test
@@ -82,10 +86,13 @@ def main(voice):
     }.items():
         print_row(name, duration(best_time(job)[0]))
     print_row(f"Reading, features and training, {len(voices.training):,} clips", duration(ours))
+    # Each word is trained alone, so two of them show the pace. All ten would take minutes.
+    sample = [clip for clip in voices.training if clip.word in ("one", "six")]
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
-        theirs, _ = timed(lambda: peer_training(voices.training))
-    print_row("The same with hmmlearn and python_speech_features", duration(theirs))
+        theirs, _ = timed(lambda: peer_training(sample))
+    theirs *= seconds_of(voices.training) / seconds_of(sample)
+    print_row("hmmlearn with python_speech_features, scaled up from two digits", duration(theirs))
     print_row("Ratio", f"{theirs / ours:.1f}×")
 
 

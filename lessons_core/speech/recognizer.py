@@ -16,9 +16,10 @@ from .features import FEATURES, FRAMES_PER_SECOND
 from .utterance import Utterance, listen
 
 MOST_STATES = 2000
-WARPS = (0.94, 1.0, 1.06, 1.13, 1.2)
+WARPS = (0.94, 1.0, 1.06, 1.13, 1.2, 1.27, 1.35)
 # Costs are negative log-probabilities.
 WARP_COST = 2500.0  # times the squared log of the warp: an unusual throat needs some evidence
+OTHER_THROAT_COST = 50.0  # but no more than this, as half of all people have a much smaller one
 SILENCE_COST = 30.0  # for each frame of speech that a path passes off as silence
 WORD_COST = 80  # for each word in a string
 
@@ -134,6 +135,6 @@ class Recognizer:
 def _best_path(model: HMM, table: Floats, edges: Ints, warps: Floats) -> tuple[Ints, float, float]:
     """Viterbi for every warp. Returns the best path of all, its score and its warp."""
     paths, scores = best_paths(model, table, edges)
-    scores = scores - WARP_COST * np.log(warps) ** 2
+    scores = scores - np.minimum(WARP_COST * np.log(warps) ** 2, OTHER_THROAT_COST)
     best = scores.argmax()
     return paths[edges[best] : edges[best + 1]], float(scores[best]), float(warps[best])

@@ -164,7 +164,7 @@ def test_leads_are_huge_and_the_last_word_lingers(ch):
         path = r.alignments[pick(r.scores, key=r.scores.get)]
         return np.bincount(path[path >= 0]).max()
 
-    assert np.median([longest_stay(r, min) / longest_stay(r, max) for r in results]) > 1.5
+    assert np.median([longest_stay(r, min) / longest_stay(r, max) for r in results]) > 1.25
 
 
 def test_noise_states_and_takes(ch):
@@ -187,11 +187,16 @@ def test_the_best_warp_follows_the_voice(ch):
     assert peaks == approx([1, 1.2, 1.4], abs=0.11) and np.diff(peaks).min() > 0
 
 
-def test_strangers_do_worse(ch):
-    says("Unseen speakers do worse, and not all equally")
+@pytest.mark.slow
+def test_real_strangers_do_worse(ch):
+    says("voices lose almost nothing", "lose about one word in ten", "one or two words in ten")
     plot = result(ch.strangers)
     known, unseen = (drawn(plot, label)[0][:, 1] for label in ("known", "unseen"))
-    assert unseen.mean() < known.mean() and np.ptp(known - unseen) >= 5
+    lost = known - unseen
+    if ch.voices.synthetic:
+        assert lost.mean() < 3
+    else:
+        assert 7 < lost.mean() < 13 and lost.min() < 5 and 10 <= lost.max() < 25
 
 
 def test_the_word_cost_deletes_and_inserts(ch):

@@ -15,14 +15,15 @@ from .heat import Heat
 from .player import SoundPlot
 
 _MOST_MISTAKES = 12
+_ANSWERS = (*DIGITS, "nothing")
 
 
 def confusion_plot(clips: Sequence[Clip], sounds: Sequence[Audio], answers: Sequence[str]) -> Plot:
     """How often each digit was taken for each other one. The mistakes can be played."""
-    counts = np.zeros((len(DIGITS), len(DIGITS)), dtype=int)
+    counts = np.zeros((len(DIGITS), len(_ANSWERS)), dtype=int)
     mistakes = {}
     for clip, sound, answer in zip(clips, sounds, answers, strict=True):
-        counts[clip.digit, DIGITS.index(answer)] += 1
+        counts[clip.digit, _ANSWERS.index(answer)] += 1
         if answer != clip.word:
             mistakes[f"{clip.word} → {answer} ({clip.speaker}, take {clip.take})"] = sound
 
@@ -31,9 +32,9 @@ def confusion_plot(clips: Sequence[Clip], sounds: Sequence[Audio], answers: Sequ
         for said, heard in np.argwhere(counts):
             weight = "normal" if said == heard else "bold"
             ax.text(heard, said, str(counts[said, heard]), ha="center", va="center", weight=weight)
-        marks.frame(ax, (-0.5, 9.5), (9.5, -0.5), "what the recognizer heard", "what was said")
-        for axis in (ax.xaxis, ax.yaxis):
-            marks.name_ticks(axis, range(len(DIGITS)), DIGITS)
+        marks.frame(ax, (-0.5, 10.5), (9.5, -0.5), "what the recognizer heard", "what was said")
+        for axis, names in ((ax.xaxis, _ANSWERS), (ax.yaxis, DIGITS)):
+            marks.name_ticks(axis, range(len(names)), names)
 
     right = counts.trace()
     sentence = f"{right} of {len(clips)} test recordings are right: {right / len(clips):.1%}."
