@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import lessons_core as lc
 from benchmarks import landscapes
 from lessons_core import data
-from lessons_core.inference import blocks
+from lessons_core.inference import blocks, kmeans_search
 from lessons_core.inference.hmm import read_sequences
 from tests.inference.reference import blobs, never_falls
 
@@ -51,6 +51,20 @@ def test_a_symbol_or_a_move_that_the_sample_missed_is_still_possible():
     )
     assert never_falls(fit.history)
     assert_allclose(np.sort(fit.model.transition.diagonal()), [0.7, 0.9], atol=0.04)
+
+
+def test_two_clusterings_are_combined_region_by_region():
+    points = np.c_[[0, 1, 5, 6, 100, 101, 105, 106]].astype(float)
+
+    def partition(labels):
+        centers = np.array([points[np.equal(labels, j)].mean(axis=0) for j in range(4)])
+        errors = np.bincount(labels, (points - centers[labels])[:, 0] ** 2)
+        return kmeans_search.Partition(centers, np.array(labels), errors)
+
+    good_left, good_right = partition([0, 0, 1, 1, 2, 3, 3, 3]), partition([3, 2, 2, 2, 1, 1, 0, 0])
+    centers = kmeans_search._best_of_each_region(good_left, good_right)
+    assert sorted(centers[:, 0]) == [0.5, 5.5, 100.5, 105.5]
+    assert kmeans_search._best_of_each_region(good_left, good_left) is None
 
 
 def test_a_sample_of_sequences_keeps_gaps_and_cuts_at_breaks():
