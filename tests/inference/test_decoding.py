@@ -80,6 +80,17 @@ def test_of_equal_paths_the_first_in_dictionary_order_wins(rng):
     assert_array_equal(lc.viterbi(hmm, observations).path, first)
 
 
+@pytest.mark.parametrize("chance", [0.02, 0.1, 0.14, 0.3])
+def test_rounding_does_not_upset_the_dictionary_order(chance):
+    """Here a switch costs as much as a flipped bit, so most sequences have several best paths."""
+    rows = [[1 - chance, chance], [chance, 1 - chance]]
+    hmm = lc.HMM([0.5, 0.5], rows, lc.Categorical(rows))
+    for bits in np.random.default_rng(0).integers(2, size=(40, 9)):
+        paths, scores = every_path(hmm, hmm.emission.log_likelihoods(bits))
+        first = paths[np.argmax(scores > scores.max() - 1e-10)]
+        assert_array_equal(lc.viterbi(hmm, bits).path, first)
+
+
 @pytest.mark.parametrize("k", [2, 7, 33])
 @pytest.mark.parametrize("emission", ["categorical", "poisson", "diagonal", "full"])
 def test_agreement_with_hmmlearn(emission, k):
