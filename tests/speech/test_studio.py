@@ -16,8 +16,8 @@ def record(studio, samples):
     studio.recorder._handle_custom_msg(message, [memoryview(np.float32(samples).tobytes())])
 
 
-def upload(studio, name, content):
-    studio.recorder._handle_custom_msg({"name": name}, [memoryview(content)])
+def upload(studio, name, content, follows=False):
+    studio.recorder._handle_custom_msg({"name": name, "follows": follows}, [memoryview(content)])
 
 
 @pytest.fixture
@@ -53,6 +53,18 @@ def test_teaching_undoing_and_changing_the_words(said):
     assert "2 to 50 words" in trainer.screen.sentence
     trainer.vocabulary.value = "<b> $a$"
     assert sorted(trainer.recognizer.words) == ["$a$", "<b>"]
+
+
+def test_an_upload_goes_by_its_name_and_stops_at_a_bad_file(said):
+    trainer, wav = Trainer("go, go back, 7"), speech.from_samples(said("one"), 8000).to_wav()
+    for name in ("Go_Back2.wav", "004_go.wav", "mango 1.wav"):
+        upload(trainer, name, wav, follows=True)
+    upload(trainer, "broken.wav", b"", follows=True)
+    upload(trainer, "next.wav", wav, follows=True)
+    assert [word for word, _ in trainer.takes] == ["go back", "go", "7"]
+    assert "broken.wav" in trainer.screen.sentence
+    upload(trainer, "next.wav", wav)
+    assert len(trainer.takes) == 4
 
 
 def test_a_saved_recognizer_is_taken_back(recognizer, said):

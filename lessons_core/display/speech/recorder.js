@@ -24,10 +24,10 @@ function render({ model, el }) {
   el.append(record, upload, input, meter, status);
   let recorder;
 
-  async function sendDecoded(blob, name) {
+  async function sendDecoded(blob, about) {
     const sound = await new OfflineAudioContext(1, 1, RATE).decodeAudioData(await blob.arrayBuffer());
     const channels = Array.from({ length: sound.numberOfChannels }, (_, c) => sound.getChannelData(c).slice().buffer);
-    model.send({ name, rate: RATE }, undefined, channels);
+    model.send({ ...about, rate: RATE }, undefined, channels);
   }
 
   function showLoudness(stream) {
@@ -63,7 +63,7 @@ function render({ model, el }) {
       recorder = undefined;
       record.textContent = "Record";
       status.textContent = "";
-      sendDecoded(data, "The recording").catch(() => (status.textContent = "That was too short. Record again."));
+      sendDecoded(data, { name: "The recording" }).catch(() => (status.textContent = "That was too short. Record again."));
     };
     recorder.start();
   }
@@ -89,8 +89,9 @@ function render({ model, el }) {
         status.textContent = `${file.name} is past the limit of ${MOST_BYTES / 1e6} MB.`;
         return;
       }
-      const sendAsItIs = async () => model.send({ name: file.name }, undefined, [await file.arrayBuffer()]);
-      await (PHONE_FORMATS.test(file.name) ? sendDecoded(file, file.name).catch(sendAsItIs) : sendAsItIs());
+      const about = { name: file.name, follows: file !== files[0] };
+      const sendAsItIs = async () => model.send(about, undefined, [await file.arrayBuffer()]);
+      await (PHONE_FORMATS.test(file.name) ? sendDecoded(file, about).catch(sendAsItIs) : sendAsItIs());
     }
   };
 

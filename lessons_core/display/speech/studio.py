@@ -35,6 +35,7 @@ class Listener(widgets.VBox):
     def __init__(self, recognizer: Recognizer | None) -> None:
         self.recognizer = recognizer
         self.sound: Sound | None = None  # the last one that was recognized
+        self._refused = False
         self.screen = Screen()
         self.player = Player(self.screen)
         self.recorder = Recorder()
@@ -60,12 +61,16 @@ class Listener(widgets.VBox):
         self.hear(read_audio(content, name))
 
     def _receive(self, _widget: object, message: dict[str, Any], buffers: list[Any]) -> None:
+        if self._refused and message.get("follows"):
+            return  # the rest of an upload would hide the refusal, and be taken for other words
+        self._refused = True
         with self.screen.reporting():
             if "rate" in message:
                 channels = np.transpose([np.frombuffer(each, "<f4") for each in buffers])
                 self.hear(from_samples(channels, message["rate"], message["name"]))
             else:
                 self.open_file(message["name"], b"".join(buffers))
+            self._refused = False
 
     def _answer_again(self, _change: object) -> None:
         if self.sound and self.recognizer:
@@ -99,7 +104,7 @@ class Trainer(Listener):
             return
         if not (wanted := self._wanted()):
             raise ValueError(f"First list 2 to {MOST_WORDS} words, with commas between them.")
-        word = wanted[0][0]
+        word = self._named_in(sound.name) or wanted[0][0]
         listen(sound)  # a take without speech is refused now, while it is easy to repeat
         self.takes.append((word, sound))
         self._advance()
@@ -122,6 +127,12 @@ class Trainer(Listener):
         parts = typed.split(",") if "," in typed else typed.split()
         words = list(dict.fromkeys(filter(None, map(str.strip, parts))))
         return words if 2 <= len(words) <= MOST_WORDS else []
+
+    def _named_in(self, file_name: str) -> str:
+        """The longest word that a name such as left_2.wav spells out, if there is one."""
+        stem = file_name.rpartition(".")[0]
+        named = [word for word in self._words() if _letters(word) in _letters(stem)]
+        return max((word for word in named if _letters(word).strip()), key=len, default="")
 
     def _wanted(self) -> list[tuple[str, int]]:
         """The missing takes, round by round: a word said three times in a row varies too little."""
@@ -166,6 +177,11 @@ class Trainer(Listener):
 
     def _save_model(self) -> None:
         self.player.save("recognizer.npz", storage.to_bytes(self.recognizer))
+
+
+def _letters(text: str) -> str:
+    """Its runs of letters, in lower case and between spaces."""
+    return " ".join(["", *re.findall(r"[^\W\d_]+", text.casefold()), ""])
 
 
 def _button(label: str, action: Callable[[], None]) -> widgets.Button:
