@@ -216,7 +216,8 @@ def moments(
             given, result, count = weights[j, start:], sums[j], 0.0
             for t in range(size):
                 w[0, t] = given[t]
-                count += given[t]
+            for t in range(_TILE):  # apart, or its rounding would depend on where `given` is stored
+                count += w[0, t]
             result[-1, 0] += count
             for a in range(0, width, 4):
                 rows, mean = tile[a:], _across(centers, j, a)

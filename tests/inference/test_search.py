@@ -12,6 +12,7 @@ from benchmarks import landscapes
 from lessons_core import data
 from lessons_core.inference import blocks, kmeans_search
 from lessons_core.inference.hmm import read_sequences
+from lessons_core.inference.tiles import moments
 from tests.inference.reference import blobs, never_falls
 
 
@@ -107,3 +108,14 @@ def test_importing_is_light_and_starts_no_threads():
         "assert threading.active_count() == 1 and 'matplotlib' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_moments_do_not_depend_on_where_the_weights_are_stored():
+    """A compiled loop may round differently when its output lies just past its input."""
+    rng = np.random.default_rng(0)
+    points, weights = rng.normal(size=(272, 2)), rng.random((1, 272))
+    kept, results = [], set()
+    for size in rng.integers(1, 300, 3000):
+        kept = [*kept[-50:], np.empty(size), weights.copy()]
+        results.add(moments(points, kept[-1], points[:1], True, 0, 272).tobytes())
+    assert len(results) == 1
