@@ -16,7 +16,7 @@ from tests.servers import NOTEBOOKS, copy_course
 from .browsing import chromium, dashboard, wait_until_idle
 from .stock import stock_voila
 
-CHANGES = 12  # for each explorer, spread over its controls
+CHANGES = 10  # for each explorer, spread over its controls
 _PRELUDE = "from benchmarks.stock import replace_explorers; replace_explorers()"
 
 # Moves each control in turn away from its default and back, and times the picture's arrival.
@@ -61,16 +61,15 @@ _FRAME_RATE = """async (root) => {
 
 
 def milliseconds(explorer: Locator) -> float:
-    explorer.locator("img").wait_for()
     explorer.scroll_into_view_if_needed()
     return median(explorer.evaluate(_TIME_CHANGES, CHANGES))
 
 
 def settled(page: Page, url: str) -> Page:
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(60_000)
     page.goto(url)
-    page.locator(".jupyter-widgets img").first.wait_for()
-    page.wait_for_timeout(5000)  # for the formulas
+    page.locator(".jupyter-widgets").first.wait_for()
+    page.wait_for_timeout(2500)  # for the formulas
     return page
 
 

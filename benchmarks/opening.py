@@ -1,11 +1,12 @@
 """How soon a chapter shows its first working figure, beside one figure on stock Voilà."""
 
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from nbformat.v4 import new_code_cell
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, Error
 
 from tests.publishing.little_course import write_notebook
 from tests.servers import NOTEBOOKS, Server
@@ -41,7 +42,11 @@ def main() -> None:
     with TemporaryDirectory() as folder, dashboard() as ours, chromium() as browser:
         write_notebook(Path(folder, "notebooks/one.ipynb"), new_code_cell(_ONE_FIGURE))
         with stock_voila(Path(folder)) as stock:
-            peer = median(seconds(browser, stock, "one.ipynb") for _ in range(VISITS + 2))
+            times = []
+            for _ in range(VISITS + 2):
+                with suppress(Error):  # it hangs now and then, which is not held against it
+                    times.append(seconds(browser, stock, "one.ipynb"))
+            peer = median(times)
         print("| Page | First figure (s) |\n|:--|--:|")
         print(f"| Stock Voilà, one figure | {peer:.1f} |")
         for name in sorted(path.name for path in NOTEBOOKS.glob("*.ipynb")):

@@ -26,6 +26,14 @@ def stock_voila(folder: Path) -> AbstractContextManager[Server]:
     return running(command, folder, port, PYTHONPATH=str(Path(__file__).parents[1]))
 
 
+class _Interactive(ipywidgets.interactive):
+    """Draws nothing until the first change. Voilà can hang on output made while it loads."""
+
+    def update(self, *change: object) -> None:
+        if change:
+            super().update(*change)
+
+
 def replace_explorers() -> None:
     """Called in a kernel before a chapter's cells."""
     lessons_core.display.explore = _interactive
@@ -53,7 +61,7 @@ def _interactive(**controls: Any) -> Callable[..., Any]:
             print(plot.sentence)
 
         inputs = {name: control.make_widget(name) for name, control in controls.items()}
-        box = ipywidgets.interactive(show, **inputs).add_class(f"stock-{experiment.__name__}")
+        box = _Interactive(show, **inputs).add_class(f"stock-{experiment.__name__}")
         display(box)
         return box
 

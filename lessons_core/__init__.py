@@ -3,8 +3,7 @@
 Each name is imported when it is first used, so `import lessons_core` costs almost nothing.
 """
 
-from importlib import import_module
-from typing import Any
+from .lazy import importer
 
 _HOMES = {
     "Categorical": "inference.families.categorical",
@@ -28,13 +27,7 @@ _HOMES = {
     "load": "data.storage",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    return globals()[name]
+__getattr__ = importer(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -29,7 +29,7 @@ _PAD = 7  # pixels between an axis and its labels
 _PIXELS_PER_TICK = {"x": 130, "y": 65}
 _KEPT_LEGENDS = 4
 _LOOKS = ("color", "facecolor", "linestyle", "marker", "markersize")
-# All canvases share the pixels, and JupyterLab runs widget callbacks beside running cells.
+# All canvases share the pixels, and the workbench paints from another thread.
 _painting = Lock()
 
 

@@ -3,8 +3,7 @@
 Each name is imported when it is first used, so looking at a sound does not load the compiler.
 """
 
-from importlib import import_module
-from typing import Any
+from ..lazy import importer
 
 _HOMES = {
     "Sound": "audio",
@@ -21,12 +20,7 @@ _HOMES = {
     "synthetic_voices": "voices",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = importer(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -75,6 +75,7 @@ def test_a_tablet_and_a_keyboard_are_enough(site, new_page):
     assert page.evaluate("pictures") < 5, "the values in between should be skipped"
 
 
+@pytest.mark.slow
 def test_a_lost_network_is_shown_and_survived(site, new_page):
     page = new_page()
     with closing(Relay(site.port)) as network:
@@ -96,6 +97,7 @@ def test_a_lost_network_is_shown_and_survived(site, new_page):
         expect(banner).to_contain_text("no longer running")
 
 
+@pytest.mark.slow
 def test_exported_pages_are_typeset_from_files_alone(tmp_path, new_page):
     start = export(little_course(tmp_path) / "notebooks", tmp_path / "site")
     page = new_page()

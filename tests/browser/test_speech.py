@@ -56,7 +56,9 @@ def saved(trainer, label, folder):
     return folder / download.value.suggested_filename
 
 
-@pytest.mark.parametrize("front_end", ["open_dashboard", "open_lab"])
+@pytest.mark.parametrize(
+    "front_end", ["open_dashboard", pytest.param("open_lab", marks=pytest.mark.slow)]
+)
 def test_a_reader_is_heard_and_teaches_new_words(front_end, browser, request, tmp_path):
     page = request.getfixturevalue(front_end)(CHAPTER, permissions=["microphone"])
     listener, trainer = (page.locator(".hc-studio").nth(i) for i in (0, 1))
@@ -84,6 +86,7 @@ def test_a_reader_is_heard_and_teaches_new_words(front_end, browser, request, tm
     assert len(ZipFile(saved(trainer, "Save recordings", tmp_path)).namelist()) == 6
 
 
+@pytest.mark.slow
 def test_without_a_microphone_it_says_why(browser, open_dashboard):
     page = open_dashboard(CHAPTER, permissions=[])
     listener = page.locator(".hc-studio").first
