@@ -12,7 +12,7 @@ import ipywidgets
 import matplotlib.pyplot as plt
 from IPython.display import display
 
-import lessons_core.display
+import lessons_core.display.speech
 from lessons_core.display import Layout, Steps, style
 from lessons_core.display.layout import WIDTH
 from tests.servers import Server, free_port, running
@@ -37,6 +37,7 @@ class _Interactive(ipywidgets.interactive):
 def replace_explorers() -> None:
     """Called in a kernel before a chapter's cells."""
     lessons_core.display.explore = _interactive
+    lessons_core.display.speech.audible = lambda explorer: explorer  # the peer makes no sound
 
 
 @cache

@@ -7,7 +7,8 @@ import ipywidgets as widgets
 from .plot import Steps
 
 _WHOLE_PLAYBACK = 9000  # milliseconds
-_QUICKEST, _SLOWEST = 45, 900
+_SLOWEST, _FILM = 900, 50  # milliseconds a step
+_MOST_SLIDES = 30  # more steps than this are played as a film
 
 
 class Transport(widgets.HBox):
@@ -34,7 +35,8 @@ class Transport(widgets.HBox):
             step = last
         self._fresh = False
         with self.play.hold_sync(), self.scrubber.hold_sync():
-            self.play.interval = min(_SLOWEST, max(_QUICKEST, _WHOLE_PLAYBACK // steps.count))
+            slides = min(_SLOWEST, _WHOLE_PLAYBACK // steps.count)
+            self.play.interval = slides if steps.count <= _MOST_SLIDES else _FILM
             self.play.max = self.scrubber.max = last
             self.scrubber.description = steps.name
             self.go_to(step)

@@ -4,11 +4,13 @@
 `problems` collects what goes wrong on any page, and fails the test if anything did.
 """
 
+import re
 from shutil import which
 from urllib.parse import urlsplit
 from uuid import uuid4
 
 import pytest
+from matplotlib import get_cachedir
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.chromium import FLAGS, NAMES
@@ -45,10 +47,16 @@ def browser(playwright, chromium):
     browser.close()
 
 
+def without_real_voices(folder):
+    """Variables that hide any copy on this machine, but not matplotlib's cache of fonts."""
+    return {"HIDDEN_CAUSES_FSDD": "", "XDG_CACHE_HOME": str(folder), "MPLCONFIGDIR": get_cachedir()}
+
+
 @pytest.fixture(scope="session")
 def dashboard(chromium, tmp_path_factory):
     """With so few seats it keeps no spare kernels, which the tests would only wait for."""
-    with lessons("serve", copy_course(tmp_path_factory.mktemp("serve")), "--readers=9") as server:
+    folder = copy_course(tmp_path_factory.mktemp("serve"))
+    with lessons("serve", folder, "--readers=9", **without_real_voices(folder)) as server:
         yield server
 
 
@@ -61,7 +69,7 @@ def lab(chromium, tmp_path_factory):
     (settings / "notebook-extension/tracker.jupyterlab-settings").write_text(
         '{"windowingMode": "none"}'
     )
-    with lessons("lab", folder, JUPYTER_TOKEN=TOKEN) as server:
+    with lessons("lab", folder, JUPYTER_TOKEN=TOKEN, **without_real_voices(folder)) as server:
         yield server
 
 
@@ -113,13 +121,12 @@ def open_lab(lab, new_page):
     def open_(name, **options):
         page = new_page(**options)
         page.goto(f"{lab.url}/lab/workspaces/{uuid4().hex}/tree/{name}?token={TOKEN}")
-        page.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]').wait_for()
+        page.locator(".jp-CodeCell").first.wait_for(state="attached")
+        # Before the status bar says so, Run All does nothing.
+        page.locator("#jp-main-statusbar").get_by_text("| Idle").wait_for()
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator('.lm-Menu [data-command="runmenu:run-all"]').click()
-        last_prompt = page.locator(".jp-CodeCell .jp-InputPrompt").last
-        page.wait_for_function(
-            r"prompt => /\d/.test(prompt.textContent)", arg=last_prompt.element_handle()
-        )
+        expect(page.locator(".jp-CodeCell .jp-InputPrompt").last).to_have_text(re.compile(r"\d"))
         return page
 
     return open_

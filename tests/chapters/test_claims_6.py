@@ -33,7 +33,7 @@ def with_voices(kind):
     if chapter(NAME).voices.synthetic == voices.synthetic:
         return chapter(NAME)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("lessons_core.speech.voices.best_voices", lambda: voices)
+        patch.setattr("lessons_core.speech.best_voices", lambda: voices)
         return chapter.__wrapped__(NAME)
 
 

@@ -8,6 +8,7 @@ export function watchConnection(widgets) {
   const { kernel } = widgets;
   const banner = document.getElementById("connection");
   let shown = "";
+  let connections = 0;
   const show = (message) => {
     if (message !== shown) banner.innerHTML = shown = message;
     banner.querySelector("a")?.addEventListener("click", () => location.reload());
@@ -17,18 +18,20 @@ export function watchConnection(widgets) {
   // A websocket can take minutes to notice that the network is gone, so we ask.
   async function check() {
     if (shown === ENDED || kernel.isDisposed) return;
+    const before = connections;
     const request = fetch(`/api/kernels/${kernel.id}`, { signal: AbortSignal.timeout(EVERY), cache: "no-store" });
     const status = await request.then((response) => response.status, () => 0);
+    if (connections !== before) return; // old news
     if (status === 403 || status === 404) return show(ENDED);
     if (status !== 200) return show(LOST);
-    if (shown || kernel.connectionStatus === "disconnected") {
-      await release(widgets);
-      kernel.reconnect().catch(() => show(LOST));
-    }
+    if (shown || kernel.connectionStatus === "disconnected") kernel.reconnect().catch(() => {});
   }
 
   kernel.connectionStatusChanged.connect((_, status) => {
-    if (shown !== ENDED && !kernel.isDisposed) show(status === "connected" ? "" : LOST);
+    if (shown === ENDED || kernel.isDisposed) return;
+    if (status !== "connected") return show(LOST);
+    connections += 1;
+    release(widgets).then(() => show(""));
   });
   addEventListener("offline", check);
   addEventListener("online", check);
