@@ -88,13 +88,16 @@ def _live_controls(models: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
     def children(name: str) -> list[str]:
         return [c.removeprefix("IPY_MODEL_") for c in models[name]["state"].get("children", [])]
 
+    def looks(name: str) -> list[str]:
+        return models[name]["state"].get("_dom_classes", [])
+
     controls = []
-    for name, model in models.items():
-        if list(model["state"].get("_dom_classes", [])) == ["hc-explorer"]:
-            settings, actions, _ = children(name)
+    for name in (each for each in models if looks(each) == ["hc-explorer"]):
+        if [looks(each) for each in children(name)[:2]] == [["hc-controls"], ["hc-actions"]]:
+            settings, actions = children(name)[:2]
             if all(models[each]["state"].get("description") != "Run" for each in children(actions)):
                 controls += [(each, models[each]["state"]) for each in children(settings)]
-    return controls
+    return [each for each in controls if len(each[1].get("_options_labels", ())) > 1]
 
 
 def megabytes(server: Server) -> float:

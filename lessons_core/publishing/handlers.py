@@ -6,8 +6,8 @@ from urllib.parse import quote
 from jupyter_server.auth.decorator import allow_unauthenticated
 from jupyter_server.auth.login import LoginFormHandler
 from jupyter_server.base.handlers import APIHandler, JupyterHandler
+from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
 from tornado.web import RequestHandler, authenticated
-from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 from .pages import chapter_page, notice_page
 from .workspace import START_PAGE
@@ -98,8 +98,11 @@ class Goodbye(APIHandler):
         self.finish()
 
 
-class Channels(VoilaKernelWebsocketHandler):
-    """A phone closes a tab without saying goodbye, but its websocket tells why it closed."""
+class Channels(KernelWebsocketHandler):
+    """A phone closes a tab without saying goodbye, but its websocket tells why it closed.
+
+    This is Jupyter's handler: Voilà's spins on a picture sent in the older websocket protocol.
+    """
 
     write_error = RequestHandler.write_error
 

@@ -8,6 +8,7 @@ import psutil
 import pytest
 import requests
 from click.testing import CliRunner
+from jupyter_client.session import Session
 from nbformat.v4 import new_code_cell
 from websockets.sync.client import connect
 
@@ -122,6 +123,21 @@ def test_a_newcomer_to_a_full_server_is_asked_to_wait(server, reader):
         wait_until(lambda: not reader.has_kernel())
         assert newcomer.open().ok
         newcomer.leave()
+
+
+def test_pictures_reach_a_client_of_the_older_protocol(reader):
+    reader.open("/voila/render/01_one.ipynb")
+    asks = [
+        ("comm_open", {"target_name": "jupyter.widget.control", "data": {}}),
+        ("comm_msg", {"data": {"method": "request_states"}}),
+    ]
+    with reader.connect() as connection:
+        for kind, content in asks:
+            message = Session().msg(kind, content | {"comm_id": "c"}, metadata={"version": "1.0.0"})
+            connection.send(json.dumps(message | {"channel": "shell"}, default=str))
+        while isinstance(frame := connection.recv(60), str):
+            pass
+    assert b"JFIF" in frame
 
 
 def test_a_kernel_outlives_a_break_but_not_a_long_one(reader):
