@@ -7,7 +7,7 @@ import ipywidgets as widgets
 from .plot import Steps
 
 _WHOLE_PLAYBACK = 9000  # milliseconds
-_SLOWEST, _FILM = 900, 50  # milliseconds a step
+_SLOWEST, _FILM = 900, 35  # milliseconds a step
 _MOST_SLIDES = 30  # more steps than this are played as a film
 
 

@@ -106,6 +106,10 @@ class Channels(KernelWebsocketHandler):
 
     write_error = RequestHandler.write_error
 
+    async def open(self, *arguments: Any, **named: Any) -> None:
+        self.set_nodelay(True)  # or the short message after a picture waits for an acknowledgment
+        await super().open(*arguments, **named)
+
     def on_close(self) -> None:
         super().on_close()
         if self.close_code == _GOING_AWAY:  # also sent when an attempt to reconnect is dropped
