@@ -113,4 +113,4 @@ class Channels(KernelWebsocketHandler):
     def on_close(self) -> None:
         super().on_close()
         if self.close_code == _GOING_AWAY:  # also sent when an attempt to reconnect is dropped
-            self.kernel_manager.end_soon(self.kernel_id)
+            self.settings["kernel_manager"].end_soon(self.kernel_id)
