@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, reduce
+from itertools import pairwise
 from operator import add
 from typing import Any, TypeVar
 
@@ -58,8 +59,10 @@ def map_blocks(job: Callable[[int, int], Result], n: int, work_per_row: int) -> 
     if count < 2:
         return [job(0, n)]
     count += count % 2
-    blocks = [(n * block // count, n * (block + 1) // count) for block in range(count)]
-    return map_items(lambda rows: job(*rows), blocks, _WORK_PER_BLOCK)
+    # The first block is longer, by what the caller can do while another thread wakes up.
+    lead = min(_WORK_PER_BLOCK // 3 // work_per_row, n // 4)
+    edges = [0, *(lead + (n - lead) * block // count for block in range(1, count + 1))]
+    return map_items(lambda rows: job(*rows), [*pairwise(edges)], _WORK_PER_BLOCK)
 
 
 def sum_blocks(job: Callable[[int, int], Result], n: int, work_per_row: int) -> Result:

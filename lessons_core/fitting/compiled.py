@@ -50,7 +50,7 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 ANY_ORDER = {"reassoc", "contract", "nsz"}
 
 # Numba notices a change only in a kernel's own file, so its name in the cache covers these too.
-_INLINED = "../hmm ../clustering compiled lanes logs primitives stretches tiles"
+_INLINED = "../hmm ../clustering compiled groups lanes logs primitives stretches tiles"
 _SOURCES = b"".join(
     (Path(__file__).parent / f"{name}.py").read_bytes() for name in _INLINED.split()
 )

@@ -20,6 +20,11 @@ from numba.extending import (
 LANES = 64
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_EIGHT = ir.VectorType(ir.DoubleType(), 8)
+_INTERLEAVED = [
+    ir.VectorType(ir.IntType(32), 8)([half + k // 2 + k % 2 * 8 for k in range(8)])
+    for half in (0, 4)
+]
 
 
 class LanesType(types.Type):
@@ -55,11 +60,10 @@ for _operation in operator.sub, operator.isub:
 _define(operator.mul, "fmul")
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    kind = signature.args[0]
+def _address(context: Any, builder: Any, kind: Any, values: Any, of: Any = _VECTOR) -> Any:
     array = context.make_array(kind)(context, builder, values[0])
     first = cgutils.get_item_pointer(context, builder, kind, array, values[1:3])
-    return builder.bitcast(first, _VECTOR.as_pointer())
+    return builder.bitcast(first, of.as_pointer())
 
 
 @intrinsic
@@ -72,7 +76,7 @@ def load(typing: Any, matrix: Any, i: Any, j: Any) -> Any:
     """The 64 numbers that lie in memory from matrix[i, j] on."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=8)
+        return builder.load(_address(context, builder, matrix, values), align=8)
 
     return _lanes(matrix, types.intp, types.intp), emit
 
@@ -82,10 +86,48 @@ def store(typing: Any, matrix: Any, i: Any, j: Any, lanes: Any) -> Any:
     """The reverse of `load`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[3], _address(context, builder, signature, values), align=8)
+        builder.store(values[3], _address(context, builder, matrix, values), align=8)
         return context.get_dummy_value()
 
     return types.none(matrix, types.intp, types.intp, _lanes), emit
+
+
+@intrinsic
+def transpose(typing: Any, source: Any, i: Any, j: Any, target: Any, column: Any) -> Any:
+    """target[j:j + 8, column:column + 8] = source[i:i + 8, j:j + 8].T, for rows without gaps."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def row(array: int, i: Any, j: Any, down: int) -> Any:
+            place = [values[array], builder.add(i, i.type(down)), j]
+            return _address(context, builder, signature.args[array], place, _EIGHT)
+
+        _, i, j, _, column = values
+        rows = [builder.load(row(0, i, j, down), align=8) for down in range(8)]
+        for _ in range(3):  # three perfect shuffles turn rows into columns
+            rows = [
+                builder.shuffle_vector(rows[r], rows[r + 4], _INTERLEAVED[half])
+                for r in range(4)
+                for half in (0, 1)
+            ]
+        for down in range(8):
+            builder.store(rows[down], row(3, j, column, down), align=8)
+        return context.get_dummy_value()
+
+    return types.none(source, types.intp, types.intp, target, types.intp), emit
+
+
+@intrinsic
+def prefetch(typing: Any, matrix: Any, i: Any, j: Any) -> Any:
+    """Begin to bring matrix[i, j] into the cache. It may lie past the end."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address, word = _address(context, builder, matrix, values, ir.IntType(8)), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [address, word(0), word(2), word(1)])  # data, to be read, soon
+        return context.get_dummy_value()
+
+    return types.none(matrix, types.intp, types.intp), emit
 
 
 @intrinsic

@@ -8,25 +8,30 @@ import numpy as np
 
 from .arrays import Floats, Ints
 from .compiled import Centers, Matrices, OutTable, Points, inlined, kernel
-from .lanes import LANES, every_lane, if_less, load, store
+from .lanes import LANES, every_lane, if_less, load, prefetch, store, transpose
 
 
 @inlined
-def new_tile(rows: int) -> Floats:
+def new_tile(rows: int, width: int = LANES) -> Floats:
     """It begins on a cache line."""
-    space = np.empty(rows * LANES + 8)
+    space = np.empty(rows * width + 8)
     skip = 8 - np.int64(space.ctypes.data) // 8 % 8
-    return space[skip : skip + rows * LANES].reshape(rows, LANES)
+    return space[skip : skip + rows * width].reshape(rows, width)
 
 
 @inlined
 def fill_tile(tile: Floats, table: Floats, first: int) -> None:
     """Copy in the table's rows from `first` on. Lanes past its end hold 0."""
-    size = min(LANES, len(table) - first)
-    for a in range(len(tile)):
-        if size == LANES and table.strides[0] == 8:
+    size, d = min(LANES, len(table) - first), len(tile)
+    if size == LANES and table.strides[0] == 8:
+        for a in range(d):
             store(tile, a, 0, load(table, first, a))
-        else:
+    elif size == LANES and table.strides[1] == 8 and d >= 8:
+        for t in range(0, LANES, 8):
+            for a in range(0, d, 8):
+                transpose(table, first + t, min(a, d - 8), tile, t)
+    else:
+        for a in range(d):
             store(tile, a, 0, every_lane(0.0))
             column = table[first:, a]
             for t in range(size):
@@ -48,15 +53,20 @@ def write_lanes(table: Floats, first: int, j: int, lanes: float, spare: Floats) 
 def squared_distances(y: Floats, mu: Floats) -> Floats:
     """The (n, K) table of ‖y[t] − mu[j]‖²."""
     (n, d), tile = y.shape, new_tile(y.shape[1])
-    D = new_tile(len(mu) * -(-n // LANES)).reshape(len(mu), -1)
+    D = new_tile(len(mu), -(-n // LANES) * LANES)
     for first in range(0, n, LANES):
         fill_tile(tile, y, first)
-        for j in range(len(mu)):
-            squares = every_lane(0.0)
+        for j in range(0, len(mu), 2):  # two centers at a time, to load each point half as often
+            k, to_j, to_k = min(j + 1, len(mu) - 1), every_lane(0.0), every_lane(0.0)
             for a in range(d):
-                gap = load(tile, a, 0) - mu[j, a]
-                squares += gap * gap
-            store(D, j, first, squares)
+                point = load(tile, a, 0)
+                if j < 8:  # the next tile's numbers arrive meanwhile
+                    prefetch(y, first + LANES + 8 * j + a % 8, a)
+                    prefetch(y, first + LANES + 8 * j + a % 8 + 8, a)
+                to_j += (point - mu[j, a]) * (point - mu[j, a])
+                to_k += (point - mu[k, a]) * (point - mu[k, a])
+            store(D, j, first, to_j)
+            store(D, k, first, to_k)
     return D.T[:n]
 
 
