@@ -109,12 +109,10 @@ def choose_k(
         while True:
             best = min(numbers, key=badness)
             close = [k for k in numbers if badness(k) <= (False, badness(best)[1] + _CONTENDER)]
-            waiting = sorted(
-                {best, best - 1, *([] if held_out else close)} & {*numbers} - sweep.searched
-            )
-            if not waiting:
+            if waiting := sorted({best, *([] if held_out else close)} - sweep.searched):
+                sweep.search_further(waiting[0])
+            elif not sweep.shrink(best):
                 break
-            sweep.search_further(waiting[0])
         optimizer.finish(problem, sweep.runs[best])
     fits = {k: report(problem, run, searched=True) for k, run in sweep.runs.items()}
     return Choice(best, by, fits, [k for k in numbers if badness(k)[0]], held_out)
@@ -147,6 +145,14 @@ class _Sweep(Generic[Model]):
         ):
             k, before = k + 1, -np.inf
             self._grow(k)
+
+    def shrink(self, k: int) -> bool:
+        """Whether a merge within this fit does better than the fit with one group fewer."""
+        if (before := self.found.get(k - 1)) is None:
+            return False
+        found = self._search(k - 1).from_larger(before, self.found[k])
+        self._keep(k - 1, found)
+        return found.history[-1] > before.history[-1] + 1
 
     def _grow(self, k: int) -> None:
         smaller = self.found[k - 1].models[-1] if k - 1 in self.found else None

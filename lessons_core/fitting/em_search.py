@@ -18,7 +18,7 @@ from .arrays import Floats, log, one_hot
 from .kmeans_search import CenterSearch, trial
 from .lloyd import nearest
 from .problem import UNUSED, Model, Problem
-from .regrouping import carvings, merges, splits, swap
+from .regrouping import carvings, merges, splits, swap, thin
 from .runs import Optimizer, Run
 
 _FIRST_STARTS, _STARTS = 7, 12
@@ -29,8 +29,9 @@ _REAL_GAIN = 1e-2
 _MOST_ROUNDS = 60
 _CLOSE = 8  # in log-likelihood
 _EFFORT = 20  # updates, as a multiple of one run's
-_SWAPS = 18
+_SWAPS, _THINNINGS = 18, 10
 _ROUGH, _FINE = 0.1, 2e-3
+_ROUGH_FOR_EACH = 5e-5  # observation, where there are many
 _CATCHING_UP = 20  # a run that needs more updates than this to reach the leader is given up
 
 
@@ -57,7 +58,13 @@ class Search(Generic[Model]):
     updates: int = 0  # spent so far
     baseline: float = 0.0  # the first score seen
     finalists: list[float] = field(default_factory=list)  # their scores
-    precision: float = _ROUGH  # the gain at which a leading run is judged
+    careful: bool = False  # once every component is seen to be worth having
+
+    @property
+    def precision(self) -> float:
+        """The gain at which a leading run is judged."""
+        rough = max(_ROUGH, _ROUGH_FOR_EACH * len(self.problem.observations))
+        return _FINE if self.careful else rough
 
     def thorough(self, rivals: Sequence[Model] = ()) -> Run[Model]:
         if self.k == 1:
@@ -78,6 +85,12 @@ class Search(Generic[Model]):
         grown = splits(self.problem.expect(smaller).weights, self.problem.features)
         return self.race(chain(map(self.problem.model_from, grown), self._starts(3)), finalists=1)
 
+    def from_larger(self, best: Run[Model], larger: Run[Model]) -> Run[Model]:
+        """Challenge a run by merging two components of one that has one more."""
+        if self.k == 1:
+            return best
+        return min(best, self._chase(self._best_of(merges, larger), best), key=self.rank)
+
     def improve(self, best: Run[Model], patience: int) -> Run[Model]:
         """Challenge the best run, first with the likeliest moves and then with random ones."""
         if self.k == 1:
@@ -88,9 +101,9 @@ class Search(Generic[Model]):
                 merged = self._best_of(merges, best)
                 worth = self._worth(best, merged)
             if worth > 1:
-                self.precision = _FINE
+                self.careful = True
                 self._climb(best, _LONGEST_TRIAL)
-            challenger = self.race(self._challengers(best, merged, failures), best)
+            challenger = self._challenge(best, merged, failures)
             if self.rank(challenger, handicap=max(_REAL_GAIN, self.precision)) < self.rank(best):
                 worth += (challenger.history[-1] - best.history[-1]) / self._noise(best, merged) / 2
                 best, failures, longest = challenger, 0, max(longest, len(challenger.history))
@@ -105,7 +118,7 @@ class Search(Generic[Model]):
             clear = not rugged and failures > 1 and self.updates > _EFFORT * (longest + 2)
             if clear or failures >= (patience if rugged else min(patience, 4)):
                 break
-        if variations := self.problem.variations(best.models[-1], best.counts):
+        for variations in self.problem.variations(best.models[-1], best.counts):
             best = min(best, self.race(variations, best, finalists=2), key=self.rank)
         best.spare = worth <= 1
         return best
@@ -140,13 +153,14 @@ class Search(Generic[Model]):
         more, fewer = (self.problem.free_parameters(each.models[-1]) for each in (larger, smaller))
         return self.problem.gain_by_chance * max(more - fewer, 1)
 
-    def _chase(self, run: Run[Model], leader: Run[Model] | None) -> None:
+    def _chase(self, run: Run[Model], leader: Run[Model] | None) -> Run[Model]:
         length = 0
         while length < len(run.history) <= _LONGEST_TRIAL:
             length, behind = len(run.history), 0.0
             if leader and self.rank(leader)[0] <= self.rank(run)[0]:
                 behind = leader.history[-1] - run.history[-1]
             self._climb(run, min(2 * length, _LONGEST_TRIAL), behind / _CATCHING_UP)
+        return run
 
     def _only_run(self) -> Run[Model]:
         everything = np.ones((len(self.problem.observations), 1))
@@ -163,23 +177,30 @@ class Search(Generic[Model]):
             else:
                 yield self.problem.random_model(k, self.rng)
 
-    def _challengers(self, run: Run[Model], merged: Run[Model], failures: int) -> Iterable[Model]:
+    def _challenge(self, best: Run[Model], merged: Run[Model], failures: int) -> Run[Model]:
         """In turn: merge and split, split and merge, merge and carve, and moves at random."""
-        problem = self.problem
+        problem, features, rng = self.problem, self.problem.features, self.rng
+
+        def race(
+            tables: Iterable[Floats], starts: int = 0, finalists: int = _FINALISTS
+        ) -> Run[Model]:
+            models = chain(map(problem.model_from, tables), self._starts(starts))
+            return self.race(models, best, finalists)
+
+        if failures == 0:
+            return race(splits(self._weights(merged), features))
+        if failures == 1:
+            return race(merges(self._weights(self._best_of(splits, best)), features))
         if failures == 2:
             log_densities = problem.family(merged.models[-1]).table(problem.observations)
             log_densities = normalize_logs(log_densities + log(merged.counts))[1]
-            carved = [*carvings(self._weights(merged), problem.features, log_densities)]
-            if carved:
-                return map(problem.model_from, carved)
-        if failures >= 2:
-            weights = self._weights(run)
-            swapped = (swap(weights, problem.surroundings, self.rng) for _ in range(_SWAPS))
-            return chain(map(problem.model_from, swapped), self._starts(_STARTS // 2))
-        if failures:
-            divided = self._weights(self._best_of(splits, run))
-            return map(problem.model_from, merges(divided, problem.features))
-        return map(problem.model_from, splits(self._weights(merged), problem.features))
+            if carved := [*carvings(self._weights(merged), features, log_densities)]:
+                return race(carved)
+        weights = self._weights(best)
+        if failures > 2 and failures % 2 == 0:
+            # None is dropped early, since those that lead at first are on their way back.
+            return race((thin(weights, features, rng) for _ in range(_THINNINGS)), 0, _THINNINGS)
+        return race((swap(weights, problem.surroundings, rng) for _ in range(_SWAPS)), _STARTS // 2)
 
     def _best_of(
         self, moves: Callable[[Floats, Floats], Iterable[Floats]], run: Run[Model]
@@ -193,7 +214,8 @@ class Search(Generic[Model]):
         Returns every run, those that lasted longest first.
         """
         runs = [Run([model]) for model in models]
-        left, updates = len(runs), _FIRST_HEAT if len(runs) <= 2 * _STARTS else 1
+        careful = self.careful and len(runs) <= 2 * _STARTS
+        left, updates = len(runs), _FIRST_HEAT if careful else 1
         while updates <= longest:
             runs[:left] = sorted((self._climb(run, updates) for run in runs[:left]), key=self.rank)
             left, updates = min(left // 2, _STARTS), 2 * updates

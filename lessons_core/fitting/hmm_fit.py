@@ -14,7 +14,7 @@ from ..families.family import Family, add_pseudocount, soften
 from ..families.gaussian import Gaussian
 from ..hmm import reestimate
 from . import checks
-from .arrays import Floats, Ints, Seed, one_hot, or_else
+from .arrays import Floats, Ints, Seed, one_hot, or_else, proportions
 from .decoding import decode
 from .fits import Fit, fit
 from .joining import join
@@ -124,12 +124,14 @@ class ChainProblem(Problem[HMM]):
         transition = soften(model.transition, counts)
         return HMM.unchecked(initial, transition, model.emission.softened(counts))
 
-    def variations(self, model: HMM, counts: Floats) -> list[HMM]:
-        """A probability near 0 comes back too slowly, and each first state has its own optimum."""
+    def variations(self, model: HMM, counts: Floats) -> list[list[HMM]]:
+        """Each first state has its own optimum, and so has each choice of the moves never made."""
         soft, k = self.softened(model, counts), len(counts)
         firsts = 0.99 * np.eye(k) + 0.01 / k if len(self.sequences.edges) == 2 else [soft.initial]
+        blurred, sharpened = 0.95 * soft.transition + 0.05 / k, model.transition**3 + 1e-4
         return [
-            HMM.unchecked(pi, 0.95 * soft.transition + 0.05 / k, soft.emission) for pi in firsts
+            [HMM.unchecked(pi, blurred, soft.emission) for pi in firsts],
+            [HMM.unchecked(soft.initial, proportions(sharpened), soft.emission)],
         ]
 
     def log_likelihood(self, model: HMM) -> float:

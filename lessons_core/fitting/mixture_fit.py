@@ -28,7 +28,7 @@ class MixtureProblem(Problem[Mixture]):
 
     model_type = Mixture
     noun = "Component"
-    effort, patience, gain_by_chance = 70, 6, 1.15
+    effort, patience, gain_by_chance = 70, 7, 1.4
 
     def expect(self, model: Mixture) -> Expectation:
         r, log_likelihood = explained(*share_out(model, self.observations))

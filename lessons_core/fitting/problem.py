@@ -73,8 +73,8 @@ class Problem(ABC, Generic[Model]):
     def checked_labels(self, labels: Any, k: int) -> Ints:
         return checks.labels(labels, len(self.observations), k)
 
-    def variations(self, model: Model, counts: Floats) -> list[Model]:
-        """Models close to this optimum, from which EM may reach a slightly better one."""
+    def variations(self, model: Model, counts: Floats) -> list[list[Model]]:
+        """Sets of models close to this optimum, from which EM may reach a slightly better one."""
         return []
 
     def adopt(self, stored: Model, like: Family) -> Model:

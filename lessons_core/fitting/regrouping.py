@@ -42,6 +42,13 @@ def swap(weights: Floats, features: Floats, rng: np.random.Generator) -> Floats:
     return _split(merged, cut, along >= along[through])
 
 
+def thin(weights: Floats, features: Floats, rng: np.random.Generator) -> Floats:
+    """Leave each component a random handful of its points, which shakes all of them a little."""
+    n, k = weights.shape
+    kept = 2 * (features.shape[1] + 1) * k / n
+    return weights * rng.gamma(kept, 1 / kept, (k, n)).T
+
+
 def carvings(weights: Floats, features: Floats, log_densities: Floats) -> Iterator[Floats]:
     """Give a new component to a few points that lie much closer together than the model expects."""
     from scipy.spatial import KDTree
