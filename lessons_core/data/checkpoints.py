@@ -3,8 +3,8 @@
 The file is an SQLite database with one row for each EM update, which holds that update's model as
 `storage` would save it. A row is written whole or not at all, and no earlier row is written again.
 
-Format 1 has the same tables, but its search took another course. When such a file is opened, the
-runs of its search get negative numbers, and serve only as models to start from.
+A search that takes another course needs a new VERSION, with the same tables. When an earlier file
+is opened, the runs of its search get negative numbers, and serve only as models to start from.
 """
 
 import json
@@ -22,7 +22,7 @@ from ..errors import InputError
 from ..fitting.runs import Journal, Update
 from .storage import from_bytes, to_bytes
 
-VERSION = 2
+VERSION = 3
 
 _APPLICATION = int.from_bytes(b"HCck")
 _FOREIGN = "it is some other kind of file"
@@ -91,7 +91,7 @@ class Checkpoint(Journal):
     def _check(self, file: sqlite3.Connection, digests: dict[str, str], searching: bool) -> None:
         if file.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
             raise self._refusal(_FOREIGN)
-        if (version := file.execute("PRAGMA user_version").fetchone()[0]) not in (1, VERSION):
+        if not 1 <= (version := file.execute("PRAGMA user_version").fetchone()[0]) <= VERSION:
             raise self._refusal(
                 f"it is in format {version}, and this version reads up to {VERSION}"
             )
@@ -104,8 +104,9 @@ class Checkpoint(Journal):
                 f"it belongs to a fit with different {', '.join(changed)}. Repeat that fit "
                 "exactly, or choose another file"
             )
-        if version == 1:
-            file.execute("UPDATE updates SET climb = -climb WHERE ?", [searching])
+        if version < VERSION:
+            (last,) = file.execute("SELECT max(climb) FROM updates").fetchone()
+            file.execute("UPDATE updates SET climb = climb - ? - 1 WHERE ?", [last, searching])
             file.execute(f"PRAGMA user_version = {VERSION}")
 
     def _refusal(self, cause: object) -> InputError:

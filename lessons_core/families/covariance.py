@@ -103,6 +103,12 @@ class CovarianceRule:
             return (covariances <= 1.01 * self.floor).sum(axis=1)
         return (np.linalg.eigvalsh(covariances / self._units(covariances)) <= 1.01).sum(axis=1)
 
+    def flat_axes(self, covariance: Floats) -> tuple[Floats, Floats]:
+        """Axes in which this matrix is diagonal and its floor is 1, and its variances there."""
+        units = self._units(covariance[None])[0]
+        variances, axes = np.linalg.eigh(covariance / units)
+        return axes / np.sqrt(units.diagonal())[:, None], variances
+
     def free_parameters(self, k: int) -> int:
         d = len(self.floor)
         matrix = d * (d + 1) // 2

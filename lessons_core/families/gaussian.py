@@ -16,7 +16,7 @@ from ..fitting.tiles import log_densities
 from ..mixture import fit_gaussians
 from .covariance import SHAPES, CovarianceRule, pooled
 from .family import NO_WEIGHT, Family
-from .spikes import is_real_spike
+from .spikes import FEWEST, is_real_spike
 
 # Thinner than this in some direction, as a share of the typical component's variance.
 _NEARLY_FLAT = 1e-2
@@ -116,7 +116,7 @@ class Gaussian(Family):
 
     def collapsed(self, observations: Floats, counts: Floats) -> Flags:
         floored = self._floored(counts)[0]
-        return (floored | self._nearly_flat(counts)) & ~self._spikes(observations, floored)
+        return (floored | self._nearly_flat(counts)) & ~self._spikes(observations, floored, counts)
 
     def notes(self, observations: Floats, counts: Floats, noun: str) -> list[str]:
         floored, flat_directions = self._floored(counts)
@@ -127,14 +127,10 @@ class Gaussian(Family):
                 "Some columns are linear combinations of others; the variance across them is "
                 "held at the floor."
             )
-        for j in np.flatnonzero(self._spikes(observations, floored)):
-            a = int(self._floored_columns(int(j)).argmax())
-            name = repr(self.columns[a]) if self.columns else a
-            value = observations[np.abs(observations[:, a] - self.means[j, a]).argmin(), a]
-            place = f" in column {name}" if self.features_taken > 1 else ""
+        for j in np.flatnonzero(self._spikes(observations, floored, counts)):
             notes.append(
-                f"{noun} {j} is a spike of {counts[j]:,.0f} observations at exactly "
-                f"{value:.12g}{place}; its variance is held at the floor."
+                f"{noun} {j} is a spike of {counts[j]:,.0f} observations "
+                f"{self._shared(observations, int(j))}; its variance is held at the floor."
             )
         for j in np.flatnonzero(self.collapsed(observations, counts)):
             cause = "its variance is held at the floor" if floored[j] else "it is nearly flat"
@@ -194,12 +190,28 @@ class Gaussian(Family):
         floored[list(self._rule.constant_columns)] = False
         return floored
 
-    def _spikes(self, points: Floats, floored: Flags) -> Flags:
+    def _shared(self, points: Floats, j: int) -> str:
+        """What the rows of a spike have in common."""
+        columns = self._floored_columns(j)
+        if not columns.any():
+            return "in which some columns are linear combinations of others"
+        a = int(columns.argmax())
+        value = points[np.abs(points[:, a] - self.means[j, a]).argmin(), a]
+        place = f" in column {repr(self.columns[a]) if self.columns else a}"
+        return f"at exactly {value:.12g}" + place * (self.features_taken > 1)
+
+    def _spikes(self, points: Floats, floored: Flags, counts: Floats) -> Flags:
         """Which of the floored components are real groups, of rows that share one value."""
         spikes = np.zeros(len(self), bool)
         for j in np.flatnonzero(floored):
-            columns, spreads = self._floored_columns(int(j)), np.sqrt(self.variances[j])
-            spikes[j] = columns.any() and is_real_spike(points, self.means[j], spreads, columns)
+            columns, gaps = self._floored_columns(int(j)), points - self.means[j]
+            if columns.any():
+                spikes[j] = is_real_spike(gaps, np.sqrt(self.variances[j]), columns)
+            elif self._rule.has_matrices and counts[j] >= FEWEST * self.features_taken:
+                axes, variances = self._rule.flat_axes(self.covariances[j])
+                gaps = (gaps @ axes).round()  # ties along a slanted axis differ by rounding
+                flat = (variances <= 1.01) & gaps.any(axis=0)
+                spikes[j] = flat.any() and is_real_spike(gaps, np.sqrt(variances), flat)
         return spikes
 
     def _nearly_flat(self, counts: Floats) -> Flags:

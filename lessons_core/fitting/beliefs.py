@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 from ..bayes import accumulate_evidence
 from ..errors import InputError
 from . import checks
-from .arrays import Floats, as_numbers
+from .arrays import Floats, as_numbers, new_table
+
+_BLOCK = 16_384  # rows at a time, so that the working copies stay small
 
 
 def update_beliefs(prior: ArrayLike, log_likelihoods: ArrayLike) -> Floats:
@@ -18,13 +20,19 @@ def update_beliefs(prior: ArrayLike, log_likelihoods: ArrayLike) -> Floats:
     """
     start = checks.probabilities(prior, "prior", 1)
     table = _checked_table(log_likelihoods, len(start))
-    # Only differences within a row matter; removing what is common keeps the running sum precise.
-    peaks = table[:, start > 0].max(axis=1, keepdims=True)
-    with np.errstate(invalid="ignore"):
-        beliefs = accumulate_evidence(start, table - np.where(np.isfinite(peaks), peaks, 0))
+    beliefs, so_far = new_table(len(table) + 1, len(start)), np.zeros(len(start))
+    for first in range(0, len(table), _BLOCK):
+        rows = np.array(table[first : first + _BLOCK], order="F")
+        # Only differences within a row matter; removing what is common keeps the sum precise.
+        peaks = rows[:, start > 0].max(axis=1, keepdims=True)
+        rows -= np.where(np.isfinite(peaks), peaks, 0)
+        rows[0] += so_far
+        with np.errstate(invalid="ignore"):
+            beliefs[first + 1 : first + 1 + _BLOCK] = accumulate_evidence(start, rows)[1:]
+        so_far = rows.sum(axis=0)
+    beliefs[0] = start
     if np.isnan(beliefs[-1, 0]):
         raise _unexplained(int(np.isnan(beliefs[:, 0]).argmax()) - 1)
-    beliefs[0] = start
     return beliefs
 
 
@@ -68,4 +76,4 @@ def _checked_table(log_likelihoods: ArrayLike, k: int) -> Floats:
             f"hypotheses; its shape is {table.shape}."
         )
     checks.require(table < np.inf, table, "log_likelihoods", "each must be a number or −∞")
-    return np.asfortranarray(table)
+    return table

@@ -74,3 +74,9 @@ def test_wald_does_not_look_past_its_stopping_point():
     assert lc.wald_test(table, 0.05) == lc.WaldResult(accepted=0, observations_used=2)
     with pytest.raises(ValueError, match="step 1"):
         lc.wald_test(table[[0, 3, 1]], 0.05)
+
+
+def test_a_long_run_of_evidence_is_a_running_sum_of_log_odds():
+    table = np.random.default_rng(0).normal(0, 0.02, (50_000, 2))
+    odds = 3 * np.exp(np.r_[0, (table[:, 1] - table[:, 0]).cumsum()])
+    np.testing.assert_allclose(lc.update_beliefs([0.25, 0.75], table)[:, 1], odds / (1 + odds))

@@ -125,7 +125,7 @@ def test_another_file_is_left_alone(checkpoint):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        ("PRAGMA user_version = 3", "format 3"),
+        ("PRAGMA user_version = 4", "format 4"),
         ("UPDATE updates SET model = substr(model, 1, 99)", "damaged"),
         ("UPDATE updates SET before = before + 1", "another version"),
     ],
@@ -136,6 +136,16 @@ def test_a_checkpoint_that_cannot_be_trusted(edit, message, checkpoint):
         database.execute(edit)
     with pytest.raises(ValueError, match=message):
         FITS["plain"](checkpoint=checkpoint)
+
+
+def test_a_search_that_took_another_course_resumes_from_its_best_model(checkpoint):
+    best = lc.fit_mixture(FAITHFUL, 4, checkpoint=checkpoint)
+    for _ in range(2):
+        with closing(sqlite3.connect(checkpoint.path, isolation_level=None)) as database:
+            database.execute("UPDATE updates SET before = before + 1")
+            database.execute("PRAGMA user_version = 2")
+        again = lc.fit_mixture(FAITHFUL, 4, checkpoint=checkpoint)
+        assert again.log_likelihood >= best.log_likelihood - 1e-6
 
 
 def test_two_fits_cannot_share_a_checkpoint(checkpoint):

@@ -7,7 +7,7 @@ from sklearn.cluster import KMeans
 
 import lessons_core as lc
 from benchmarks import problems
-from lessons_core.clustering import spread_out_centers
+from lessons_core.clustering import assign, spread_out_centers
 from tests.fitting.reference import blobs, for_random_cases
 
 
@@ -115,3 +115,22 @@ def test_spread_out_centers_are_drawn_by_squared_distance():
     rng, points = np.random.default_rng(0), np.c_[[0.0, 1, 3]]
     pairs = np.array([spread_out_centers(points, 2, rng)[:, 0] for _ in range(1500)])
     assert (pairs[pairs[:, 0] == 0, 1] == 3).mean() == pytest.approx(0.9, abs=0.04)
+
+
+@for_random_cases(20)
+def test_distances_do_not_depend_on_how_the_table_lies_in_memory(rng):
+    n, k, d = rng.integers(1, [400, 12, 30])
+    wide, centers = rng.normal(size=(2 * n, d + 3)), rng.normal(size=(k, d))
+    points = wide[::2, :d]
+    squares = ((points[:, None] - centers) ** 2).sum(axis=2)
+    for laid_out in points, points.copy(), np.asfortranarray(points):
+        labels, costs = assign(laid_out, centers)
+        assert_array_equal(labels, squares.argmin(axis=1))
+        assert_allclose(costs, squares.min(axis=1))
+
+
+def test_clusters_that_each_lie_in_a_part_of_the_table():
+    sizes = [60_000, 5, 30_000]
+    points = blobs(np.random.default_rng(0), np.outer([0, 30, 60], np.ones(12)), sizes)
+    means = [part.mean(axis=0) for part in np.split(points, np.cumsum(sizes)[:-1])]
+    assert_allclose(lc.kmeans(points, 3, start=points[[0, 60_000, -1]]).centers, means, atol=1e-11)

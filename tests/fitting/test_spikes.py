@@ -71,3 +71,18 @@ def test_heaps_at_round_numbers_are_no_group():
 def test_dry_days_beside_a_little_rain():
     fit = lc.fit_mixture(np.r_[np.zeros(400), np.random.default_rng(0).exponential(5, 600)], 2)
     assert "400 observations at exactly 0;" in fit.notes[0]
+
+
+@pytest.mark.parametrize("slope", [1, 1.8])
+def test_a_group_in_which_one_column_was_made_from_another(slope):
+    rng = np.random.default_rng(0)
+    copied = rng.normal(0, 3, (300, 1)) * [1, slope]
+    fit = lc.fit_mixture(np.r_[blobs(rng, [[-9, 12], [9, -12]], 300), copied], 3)
+    assert (fit.labels[-300:] == 1).all() and (fit.labels[:-300] != 1).all()
+    assert "spike of 300 observations in which some columns" in fit.notes[0]
+
+
+@for_random_cases(4)
+def test_the_diagonals_of_rounded_data_are_no_group(rng):
+    alike = rng.normal(0, 4, (1000, 1)) + rng.normal(0, rng.uniform(0.6, 1.5), (1000, 2))
+    assert not any("spike" in note for note in lc.fit_mixture(alike.round(), 3).notes)
