@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from ..fitting.arrays import Floats, Ints
 from . import style
+from .cell_image import CellImage
 from .layout import WIDTH, figure_of
 from .point_cloud import PointCloud
 
@@ -55,6 +56,18 @@ def curves(ax: Axes, paths: Iterable[ArrayLike], look: Look = _PLAIN, **changes:
 def area(ax: Axes, x: ArrayLike, y: ArrayLike, look: Look = _PLAIN, **changes: Any) -> None:
     """A filled polygon."""
     ax.add_artist(Polygon(np.column_stack([x, y]), linewidth=0, **{**look, **changes}))
+
+
+def picture(ax: Axes, pixels: ArrayLike) -> None:
+    """A whole panel: (height, width, 3) red, green and blue from 0 to 255, the top row first."""
+    colors = np.asarray(pixels)
+    height, width, _ = colors.shape
+    opaque = np.full((height, width, 4), 255, np.uint8)
+    opaque[..., :3] = colors[::-1]
+    ax.add_artist(CellImage(opaque.view(np.uint32)[..., 0]))
+    frame(ax, (0, width), (0, height))
+    ax.set_aspect("equal")
+    ax.set_axis_off()
 
 
 def groups(ax: Axes, points: Floats, labels: Ints, names: Sequence[str] = ()) -> None:

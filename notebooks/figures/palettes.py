@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.image import imread
 from numpy.typing import NDArray
 
-from lessons_core.display import Layout, Plot
+from lessons_core.display import Layout, Plot, marks
 
 from .arrays import Floats, Ints
 
@@ -31,8 +31,7 @@ def palette_plot(photo: NDArray[np.uint8], centers: Floats, labels: Ints) -> Plo
 
     def draw(*panels: Axes) -> None:
         for ax, (title, picture) in zip(panels, pictures.items(), strict=True):
-            ax.imshow(picture, interpolation="nearest")
-            ax.set_axis_off()
+            marks.picture(ax, picture)
             ax.title.set_text(title)
 
     error = np.sqrt(3 * np.mean((copy - photo.astype(float)) ** 2))

@@ -10,7 +10,7 @@ from matplotlib.transforms import Bbox
 from PIL import Image
 from scipy.ndimage import maximum_filter, minimum_filter
 
-from lessons_core.display import Layout
+from lessons_core.display import Layout, marks
 from lessons_core.display.canvas import Canvas
 from tests.display.gallery import OTHERS, PLAIN, twin, wave
 
@@ -168,3 +168,10 @@ def test_the_legend_stays_above_the_panel_when_the_picture_grows_downwards():
     picture = pixels(canvas.paint(draw, Layout()))
     rows = np.flatnonzero((picture[..., 0] - picture[..., 1] > 150).any(axis=1))
     assert rows.max() < canvas.panels()[0].top * len(picture)
+
+
+def test_a_picture_looks_as_imshow_shows_it():
+    colors = np.random.default_rng(0).integers(256, size=(5, 7, 3), dtype=np.uint8)
+    reference = by_matplotlib(lambda ax: (ax.imshow(colors), ax.set_axis_off()), SMALL)
+    picture = Canvas().paint(lambda ax: marks.picture(ax, colors), SMALL)
+    assert wrong_pixels(picture, reference) <= 10

@@ -3,9 +3,7 @@
 from functools import cache
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import LinearSegmentedColormap
 
 from ...fitting.arrays import Floats, Ints
@@ -13,30 +11,11 @@ from ...speech.audio import RATE, Sound
 from ...speech.features import BANDS, FRAMES_PER_SECOND, mel_corners
 from ...speech.utterance import FLOOR
 from .. import marks, style
+from ..cell_image import CellImage
 
 _SHADES = ("white", "#cfe5f3", style.SKY, style.BLUE, "#04243a")
 _SIGNED = (style.VERMILION, "white", style.BLUE)
 _WAVE_COLUMNS = 600
-
-
-class _TableImage(Artist):
-    """Fills a panel with `values[across, up]`, from 0 to 1, in a tenth of the time of `imshow`."""
-
-    zorder = 1  # over the grid
-
-    def __init__(self, values: Floats, colors: tuple[str, ...]) -> None:
-        super().__init__()
-        self._cells = _palette(colors)[(255 * values.T.clip(0, 1)).astype(int)]
-
-    def draw(self, renderer: RendererBase) -> None:
-        assert self.axes
-        left, bottom, right, top = np.round(self.axes.bbox.extents).astype(int)
-        up, across = (
-            np.arange(pixels) * cells // pixels
-            for pixels, cells in zip((top - bottom, right - left), self._cells.shape, strict=True)
-        )
-        image = self._cells.take(across, axis=1).take(up, axis=0)[..., None].view(np.uint8)
-        renderer.draw_image(renderer.new_gc(), left, bottom, image)
 
 
 @cache
@@ -48,9 +27,8 @@ def _palette(colors: tuple[str, ...]) -> np.ndarray:
 
 def draw_table(ax: Axes, values: Floats, signed: bool = False) -> None:
     """Fill the panel with `values[across, up]`: from 0 to 1, or from −1 to 1 if `signed`."""
-    ax.add_artist(
-        _TableImage(0.5 + values / 2, _SIGNED) if signed else _TableImage(values, _SHADES)
-    )
+    shares, colors = (0.5 + values / 2, _SIGNED) if signed else (values, _SHADES)
+    ax.add_artist(CellImage(_palette(colors)[(255 * shares.T.clip(0, 1)).astype(int)]))
 
 
 def draw_bands(
