@@ -72,16 +72,18 @@ class Reader:
         comm = {"comm_id": uuid4().hex}
         await self._ask("comm_open", comm | {"target_name": "jupyter.widget.control", "data": {}})
         (reply,) = await self._ask("comm_msg", comm | {"data": {"method": "request_states"}})
-        self.controls = _live_controls(reply["data"]["states"])
+        models = reply["data"]["states"]
+        self.controls = _live_controls(models)
+        first = next(name for name, model in models.items() if "near" in model["state"])
+        await self._set(first, near=True)  # the figure that a reader comes to first
 
     async def change(self) -> float:
         """Set one of the chapter's controls to any other of its values."""
         name, state = self.random.choice(self.controls)
         count = len(state["_options_labels"])
         state["index"] = (state["index"] + self.random.randrange(1, count)) % count
-        update = {"method": "update", "state": {"index": state["index"]}, "buffer_paths": []}
         began = perf_counter()
-        self.errors += not await self._ask("comm_msg", {"comm_id": name, "data": update})
+        self.errors += not await self._set(name, index=state["index"])
         return perf_counter() - began
 
     async def work(self, seconds: float) -> list[float]:
@@ -96,6 +98,10 @@ class Reader:
         await self.socket.close(1001)
         while self._idle:
             self._idle.pop()[1].close()
+
+    async def _set(self, name: str, **state: object) -> list[dict[str, Any]]:
+        update = {"method": "update", "state": state, "buffer_paths": []}
+        return await self._ask("comm_msg", {"comm_id": name, "data": update})
 
     async def _check(self) -> None:
         while True:

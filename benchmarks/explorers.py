@@ -102,6 +102,8 @@ def main(numbers: list[int]) -> None:
                         continue  # a study, or nothing to change
                     if not explorer.locator(".hc-picture").count():
                         continue  # only a table
+                    explorer.scroll_into_view_if_needed()  # or its first picture would be timed
+                    explorer.locator('.hc-picture[src^="data:"]').wait_for(state="attached")
                     mine, theirs = milliseconds(explorer), milliseconds(twin)
                     ratios.append(theirs / mine)
                     row = f"{int(name[:2])} | `{title}` | {mine:.0f} | {theirs:.0f}"

@@ -129,11 +129,12 @@ def _describe(panel: Axes, shown: Bbox) -> Panel:
 
 
 def _blank(width: int, height: int) -> RendererAgg:
-    renderer = _renderer(width, height)
+    renderer = sheet(width, height)
     np.asarray(renderer.buffer_rgba()).fill(255)
     return renderer
 
 
 @lru_cache(maxsize=2)
-def _renderer(width: int, height: int) -> RendererAgg:
+def sheet(width: int, height: int) -> RendererAgg:
+    """Kept from frame to frame, since the system takes a while to hand out 3 MB."""
     return RendererAgg(width, height, DOTS_PER_INCH)

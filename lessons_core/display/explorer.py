@@ -29,6 +29,7 @@ class Explorer(widgets.VBox):
     """
 
     on_request = False
+    postpones_picture = False  # the first one, until the reader comes near it
 
     def __init__(self, experiment: Experiment, controls: dict[str, Control | Touch]) -> None:
         self.experiment = experiment
@@ -53,7 +54,9 @@ class Explorer(widgets.VBox):
         self.seed.observe(self._rewind, "value")
         for widget in [*self.inputs.values(), *self.layers.values(), self.seed]:
             widget.observe(self._changed, "value")
+        self.screen.paints = not self.postpones_picture
         self._changed()
+        self.screen.paints = True
 
     def arguments(self) -> dict[str, Any]:
         """What the experiment is called with."""

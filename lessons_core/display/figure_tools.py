@@ -1,4 +1,4 @@
-"""What a figure needs from the browser: how wide it is, and a button that saves it."""
+"""What a figure needs from the browser: its width, word that it is near, a button to save it."""
 
 from pathlib import Path
 
@@ -20,12 +20,14 @@ class FigureTools(AnyWidget):
     name = Unicode().tag(sync=True)
     narrow_below = Int(NARROW_BELOW).tag(sync=True)
     narrow = Bool(False).tag(sync=True)
+    near = Bool(False).tag(sync=True)
     has_figure = Bool(False).tag(sync=True)
 
     def __init__(self, screen: Screen, name: str = "") -> None:
         super().__init__(name=name)
         self._screen = screen
         self.observe(lambda change: screen.set_narrow(change.new), "narrow")
+        self.observe(lambda _: screen.catch_up(), "near")
         screen.caption.observe(self._look_for_figure, "value")
         self.on_msg(self._save)
 

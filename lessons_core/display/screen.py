@@ -1,5 +1,6 @@
 """Where results appear: a picture, its sentence, and controls when there are steps."""
 
+from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
@@ -20,7 +21,7 @@ Item = TypeVar("Item")
 
 class Screen(widgets.VBox):
     def __init__(self, layers: Sequence[TouchLayer] = ()) -> None:
-        self.picture = widgets.Image(format="jpeg").add_class("hc-picture")
+        self.picture = widgets.Image(format="url").add_class("hc-picture")
         self.caption = widgets.HTML().add_class("hc-sentence")
         self.table = widgets.HTML().add_class("hc-table")
         self._layers = layers
@@ -31,6 +32,7 @@ class Screen(widgets.VBox):
         self.result: Plot | Steps | None = None
         self.plot: Plot | None = None  # what is on view
         self.sentence = ""
+        self.paints = True
         self._canvas = Canvas()
         self._loading = False
         super().__init__([self.caption])
@@ -51,7 +53,18 @@ class Screen(widgets.VBox):
     def set_narrow(self, narrow: bool) -> None:
         """Lay the figure out for a phone, or not."""
         self._canvas.narrow = narrow
-        self._paint()
+        if self.picture.value:
+            self._paint()
+
+    def catch_up(self) -> None:
+        """Paint the first picture, if that was put off."""
+        if self.plot and self.plot.draw and not self.picture.value:
+            with self.reporting():
+                try:
+                    self._paint_picture(self.plot)
+                except Exception:
+                    self.children = [self.caption]
+                    raise
 
     def say(self, sentence: str, problem: bool = False) -> None:
         """Show a sentence in place of a result. An earlier picture stays, faded."""
@@ -84,9 +97,7 @@ class Screen(widgets.VBox):
             plot = plot.frame(self.step_controls.slider.value)
         parts = [self.step_controls] if isinstance(self.result, Steps) else []
         if plot.draw:
-            self.picture.value = self._canvas.paint(plot.draw, plot.layout)
-            for layer in self._layers:
-                layer.lie_on(self._canvas.panels())
+            self._paint_picture(plot)
             parts.append(self._stage)
         if plot.table:
             self.table.value = plot.table_html
@@ -94,6 +105,14 @@ class Screen(widgets.VBox):
         self.children = [*parts, self.caption]
         self.plot = plot
         self._caption(plot.sentence)
+
+    def _paint_picture(self, plot: Plot) -> None:
+        if self.paints and plot.draw:
+            # As an address: a browser would pass bare bytes to another process and back.
+            jpeg = self._canvas.paint(plot.draw, plot.layout)
+            self.picture.value = b"data:image/jpeg;base64," + b64encode(jpeg)
+            for layer in self._layers:
+                layer.lie_on(self._canvas.panels())
 
     def _caption(self, sentence: str, stale: bool = False, problem: bool = False) -> None:
         self.sentence = sentence

@@ -24,7 +24,17 @@ from ..downloads.handler import Download
 from .chapters import find_chapters
 from .compiling import compile_library
 from .forking import CAN_FORK, start_fork_server
-from .handlers import Channels, ChapterPage, Join, LinkedFile, Login, Missing, PageClosed, Picture
+from .handlers import (
+    Channels,
+    ChapterPage,
+    Hurry,
+    Join,
+    LinkedFile,
+    Login,
+    Missing,
+    PageClosed,
+    Picture,
+)
 from .kernels import Connection, Kernels
 from .limits import TORNADO_SETTINGS
 from .pages import STATIC
@@ -87,6 +97,7 @@ class Dashboard(Voila):
             (f"/api/kernels/{_KERNEL}/channels", Channels),
             ("/site/downloads/(.+)", Download),
             ("/site/join/(.+)", Join),
+            (r"/site/hurry/(\w{1,32})", Hurry),
             (r"/site/pictures/(\w+)\.jpg", Picture),
             ("/site/explorers/(touch.js)", StaticFileHandler, {"path": _EXPLORER_ASSETS}),
             ("/site/files/(.+)", LinkedFile, {"path": self.root_dir}),

@@ -4,8 +4,6 @@ Such a kernel is ready in a tenth of a second and shares most of its memory with
 Forking is safe on Linux alone; elsewhere kernels start in Jupyter's usual way.
 """
 
-import ctypes
-import gc
 import multiprocessing
 import os
 import sys
@@ -17,6 +15,8 @@ from typing import Any
 
 from jupyter_client.connect import KernelConnectionInfo
 from jupyter_client.provisioning import LocalProvisioner
+
+from .sparing import give_back_memory_at_each_rest, modules_unlisted
 
 CAN_FORK = sys.platform == "linux"
 COURSE_VARIABLE = "HIDDEN_CAUSES_SERVED_COURSE"
@@ -31,13 +31,6 @@ def start_fork_server(course: Path) -> None:
     first = multiprocessing.get_context("forkserver").Process()
     first.start()
     first.join()
-
-
-def give_back_memory() -> None:
-    """In a kernel. The GNU C library keeps what a chapter has freed, unless it is asked."""
-    gc.collect()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 class ForkingProvisioner(LocalProvisioner):
@@ -84,7 +77,9 @@ def _run_kernel(connection_file: str, folder: str) -> None:
     Thread(target=_end_with_server, daemon=True).start()
     options = ["--HistoryManager.enabled=False", "--IPKernelApp.parent_handle=1"]
     kernel = IPKernelApp.instance()
-    kernel.initialize(["-f", connection_file, *options])
+    with modules_unlisted():
+        kernel.initialize(["-f", connection_file, *options])
+    Thread(target=give_back_memory_at_each_rest, daemon=True).start()
     register_comm_target()  # ipywidgets does this on import, but only inside a kernel
     kernel.start()
 

@@ -128,7 +128,7 @@ class Join(APIHandler):
         if readers.is_full:
             return self._refuse(503, _FULL.format(readers.most))
         try:
-            run = await readers.take(chapter, lambda: self._left)
+            run = await readers.take(chapter, self.get_argument("ticket", ""), lambda: self._left)
         except ChapterFailed as failure:
             return self._refuse(500, str(failure))
         answer = run and await additions(run, outline, digests)
@@ -145,6 +145,16 @@ class Join(APIHandler):
 
     def on_connection_close(self) -> None:
         self._left = True
+
+
+class Hurry(APIHandler):
+    """The reader who waits with this ticket has touched a control."""
+
+    @authenticated
+    async def post(self, ticket: str) -> None:
+        self.settings["dashboard"].readers.hurried.append(ticket)
+        self.set_status(204)
+        self.finish()
 
 
 class LinkedFile(Page, StaticFileHandler):

@@ -54,8 +54,14 @@ os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"  # as a k
 os.environ.pop("PYTHONSAFEPATH", None)
 import_module("ipykernel.kernelapp")
 import_module("ipykernel.debugger")
-for _part in ("completerlib", "debugger", "oinspect"):  # which a shell imports as it starts
+for _part in (
+    "completerlib",
+    "debugger",
+    "logger",
+    "oinspect",
+):  # which a shell imports as it starts
     import_module(f"IPython.core.{_part}")
+import_module("IPython.extensions.storemagic")
 import_library()
 _paint_a_figure()
 _import_what_figures_need(Path(os.environ[COURSE_VARIABLE]))

@@ -9,15 +9,20 @@ from typing import Any
 from ipykernel.comm.comm import BaseComm
 from ipykernel.kernelbase import Kernel
 
+from lessons_core.display import Explorer
+
 _publish = BaseComm.publish_msg
 _outputs: set[str] = set()  # nbclient fills Output widgets, so it has to hear from them
 
 
-def hush() -> None:
+def hush(paint: bool) -> None:
+    """Without `paint`, explorers leave their first pictures, which the page has, until seen."""
+    Explorer.postpones_picture = not paint
     BaseComm.publish_msg = _publish_for_outputs  # type: ignore[method-assign]
 
 
 def speak() -> None:
+    Explorer.postpones_picture = False
     BaseComm.publish_msg = _publish  # type: ignore[method-assign]
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from .editions import Edition, Editions
 from .kernels import Kernels
 from .previews import Preview, make_preview
 from .runs import ChapterFailed, ChapterRun, run_chapter
+from .turns import Turns
 
 BYTES_PER_READER = 120_000_000  # with room for a study or an upload
 _FILES_PER_READER, _OTHER_FILES = 9, 120
@@ -69,9 +70,10 @@ class Readers:
         self._spares: dict[Chapter, ChapterRun] = {}
         self._refills: dict[Chapter, asyncio.Task[None]] = {}
         self._arriving: list[Chapter] = []
+        self.hurried: deque[str] = deque(maxlen=most)  # tickets of those who touched a control
         # Taking turns, the first of a crowd are served at once and the last no later. Each chapter
         # has its own queue, so that one which hangs holds up no other.
-        self._turns = {each: asyncio.Semaphore(cpu_count()) for each in chapters.values()}
+        self._turns = {each: Turns(cpu_count(), self.hurried) for each in chapters.values()}
 
     @property
     def is_full(self) -> bool:
@@ -101,13 +103,15 @@ class Readers:
         previews = (each for recent in self._previews.values() for each in recent)
         return next((each.pictures[name] for each in previews if name in each.pictures), None)
 
-    async def take(self, chapter: Chapter, has_left: Callable[[], bool]) -> ChapterRun | None:
+    async def take(
+        self, chapter: Chapter, ticket: str, has_left: Callable[[], bool]
+    ) -> ChapterRun | None:
         """A run that is the caller's alone, unless they leave before their turn."""
         self._arriving.append(chapter)
         try:
             run = await self._take_spare(chapter)
             if not run:
-                async with self._turns[chapter]:
+                async with self._turns[chapter].turn(ticket):
                     if has_left():
                         return None
                     run = await run_chapter(self.kernels, chapter, self._editions.of(chapter))

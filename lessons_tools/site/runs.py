@@ -13,7 +13,6 @@ from voila.execute import VoilaExecutor
 
 from .chapters import Chapter
 from .editions import Edition
-from .forking import CAN_FORK
 from .kernels import Kernels
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -59,13 +58,11 @@ async def run_chapter(
         client.allow_stdin = False
         client.start_channels(stdin=False, hb=False, control=False)
         await ensure_async(client.wait_for_ready(timeout=_START_SECONDS))
-        await _call(executor, "quiet_widgets", "hush()")
+        await _call(executor, "quiet_widgets", f"hush(paint={with_stand_ins})")
         for index, cell in enumerate(notebook.cells):
             await executor.async_execute_cell(cell, index, store_history=False)
         await _call(executor, "quiet_widgets", "speak()")
         stand_ins = await _stand_ins(executor) if with_stand_ins else {}
-        if CAN_FORK:
-            await _call(executor, "forking", "give_back_memory()")
     except BaseException as problem:
         if kernel_id in kernels:
             await kernels.shutdown_kernel(kernel_id, now=True)

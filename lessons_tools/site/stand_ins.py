@@ -64,7 +64,8 @@ def _html(widget: widgets.Widget, path: list[int], screen: Screen | None) -> str
             title = escape(widget.experiment.__name__) if isinstance(widget, Explorer) else ""
             return box(f"widget-box {kind}", "".join(parts), title and f' data-explorer="{title}"')
         case widgets.Image() if screen and screen.plot:
-            return screen.plot.picture_html().replace("<img ", f'<img class="widget {own}" ')
+            opening = f'<img class="widget {own}" data-picture="{path}" '
+            return screen.plot.picture_html().replace("<img ", opening)
         case widgets.Image() if widget.format != "url":
             address = (
                 f"data:image/{escape(widget.format)};base64,{b64encode(widget.value).decode()}"

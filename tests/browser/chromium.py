@@ -1,5 +1,6 @@
 """How to find and start Chromium, and how to tell that an explorer has answered."""
 
+import re
 from contextlib import contextmanager
 from uuid import uuid4
 
@@ -20,6 +21,8 @@ FLAGS = [
 def new_picture(explorer):
     """Wait until what is done inside this block has brought another picture."""
     picture = explorer.locator(".hc-picture")
+    explorer.scroll_into_view_if_needed()
+    expect(picture).to_have_attribute("src", re.compile("^data:"))  # the kernel's, not the page's
     expect(picture).to_have_js_property("naturalWidth", 1440)
     before = picture.get_attribute("src")
     yield

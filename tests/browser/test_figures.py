@@ -16,6 +16,7 @@ def test_figures_follow_the_width_and_can_be_saved(front_end, browser, request):
     page.get_by_role("switch").first.check()  # unveils the chapter
     explorer = page.locator('[data-explorer="trellis"]')
     picture, still = explorer.locator(".hc-picture"), page.locator("picture img").first
+    explorer.scroll_into_view_if_needed()
     expect(picture).to_have_js_property("naturalWidth", 1440)
     expect(still).to_have_js_property("naturalWidth", 1440)
 

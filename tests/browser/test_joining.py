@@ -1,5 +1,7 @@
 """A chapter before its kernel has joined, and as it does."""
 
+from base64 import b64encode
+
 import pytest
 from playwright.sync_api import expect
 
@@ -47,6 +49,28 @@ def test_what_is_done_early_takes_effect(open_early):
     expect(stepper.get_by_role("slider")).to_be_focused()
     expect(page.locator(".hc-question").first).to_have_attribute("data-state", "answered")
     expect(page.locator(".hc-version:visible input").first).to_have_value("5/11")
+
+
+def test_a_touch_asks_to_go_first_with_the_pages_ticket(open_early):
+    page, join = open_early()
+    page.get_by_role("button", name="No", exact=True).click()
+    with page.expect_response("**/site/hurry/*") as hurry:
+        page.get_by_label("count").select_option("9")
+    with page.expect_response("**/site/join/*") as joined:
+        join()
+    assert hurry.value.ok
+    assert joined.value.url.endswith(f"?ticket={hurry.value.url.split('/')[-1]}")
+
+
+def test_a_far_figure_is_the_pages_until_the_reader_comes_near(open_dashboard):
+    page = open_dashboard("01_bayesian_updates.ipynb")
+    page.get_by_role("switch").first.check()
+    picture = page.locator("[data-explorer=unknown_bias] .hc-picture")
+    expect(picture).to_have_js_property("naturalWidth", 1440)
+    assert "/site/pictures/" in picture.get_attribute("src")
+    sent = page.request.get(picture.get_attribute("src")).body()
+    picture.scroll_into_view_if_needed()
+    expect(picture).to_have_attribute("src", f"data:image/jpeg;base64,{b64encode(sent).decode()}")
 
 
 @pytest.mark.parametrize("width", [1280, 390])

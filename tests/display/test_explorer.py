@@ -50,6 +50,30 @@ def stepper(calls):
     return Explorer(experiment, {"length": choice([4, 8])})
 
 
+def test_a_postponed_picture_is_painted_when_it_is_near_or_changed(monkeypatch):
+    def make():
+        return Explorer(line, {"height": choice([1, 2])})
+
+    def tools(explorer):
+        return explorer.children[1].children[-2]
+
+    usual = make()
+    monkeypatch.setattr(Explorer, "postpones_picture", True)
+    seen, changed = make(), make()
+    for each in (usual, seen, changed):
+        tools(each).narrow = True
+    assert (bytes(seen.screen.picture.value), seen.screen.sentence) == (b"", "Height 1.")
+    tools(seen).near = True
+    assert seen.screen.picture.value == usual.screen.picture.value
+    usual.inputs["height"].value = changed.inputs["height"].value = "2"
+    assert changed.screen.picture.value == usual.screen.picture.value
+
+    broken = Explorer(lambda: Plot(lambda axes: axes.plot([1], [1, 2]), "Fine."), {})
+    tools(broken).near = True
+    assert "same first dimension" in broken.screen.sentence
+    assert broken.screen.children == (broken.screen.caption,)
+
+
 def test_each_change_runs_once_and_reuses_the_one_image(explorer, calls):
     image, before = explorer.screen.picture, explorer.screen.picture.value
     explorer.inputs["kind"].value = "down"

@@ -1,4 +1,4 @@
-// Tells the kernel when a figure needs its narrow layout, and saves the figure.
+// Tells the kernel when a figure needs its narrow layout and when it is near, and saves the figure.
 
 // Once for the widget and not for each view of it, or a file would be saved twice.
 function initialize({ model }) {
@@ -23,10 +23,16 @@ function offerSaving(model, el) {
 }
 
 function render({ model, el }) {
+  const near = new IntersectionObserver((entries) => {
+    if (!entries.some((each) => each.isIntersecting)) return;
+    model.set("near", true);
+    model.save_changes();
+  }, { rootMargin: "100% 0px" });
   const width = new ResizeObserver(([{ target, contentRect }]) => {
     if (!contentRect.width) return; // hidden
     const narrow = contentRect.width < model.get("narrow_below");
     target.classList.toggle("hc-narrow", narrow);
+    near.observe(target); // which answers later, so that the kernel has the width first
     if (narrow === model.get("narrow")) return;
     model.set("narrow", narrow);
     model.save_changes();
@@ -39,7 +45,7 @@ function render({ model, el }) {
   el.classList.add("hc-figure-tools");
   attached.observe(el);
   if (model.get("name")) offerSaving(model, el);
-  return () => [attached, width].forEach((observer) => observer.disconnect());
+  return () => [attached, width, near].forEach((observer) => observer.disconnect());
 }
 
 export default { initialize, render };

@@ -113,8 +113,9 @@ document.addEventListener("change", ({ target }) => {
 }, true);
 
 let pending = false;
-new MutationObserver(() => {
-  if (pending) return;
+const isInExplorer = ({ type, target }) => type === "childList" && target.closest(".hc-explorer");
+new MutationObserver((changes) => {
+  if (pending || changes.every(isInExplorer)) return;
   pending = true;
   requestAnimationFrame(() => ((pending = false), refresh())); // before the change is painted
 }).observe(document.body, { childList: true, subtree: true, attributeFilter: ["data-explorer", "data-windowed-list-index"] });

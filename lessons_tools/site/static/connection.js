@@ -21,15 +21,25 @@ function offerRestart(message) {
   banner.append(" ", Object.assign(document.createElement("a"), { href: "", textContent: "Start it again", onclick }), ".");
 }
 
+const xsrf = document.cookie.match(/\b_xsrf=([^;]*)/)?.[1] ?? "";
+const ticket = crypto.getRandomValues(new Uint32Array(2)).join("_");
+let mayHurry = true;
+
+// Go to the front of the queue for a kernel.
+export function hurry() {
+  if (mayHurry) navigator.sendBeacon(`/site/hurry/${ticket}`, new URLSearchParams({ _xsrf: xsrf }));
+  mayHurry = false;
+}
+
 // Waits for a place if need be. If there is no kernel to be had, it says why and never returns.
 export async function askForKernel({ name, ...madeFrom }) {
-  const xsrf = document.cookie.match(/\b_xsrf=([^;]*)/)?.[1] ?? "";
   const request = { method: "POST", headers: { "X-XSRFToken": xsrf }, body: JSON.stringify(madeFrom) };
   for (let attempt = 0; ; attempt++) {
-    const response = await fetch(`/site/join/${encodeURIComponent(name)}`, request).catch(() => null);
+    const response = await fetch(`/site/join/${encodeURIComponent(name)}?ticket=${ticket}`, request).catch(() => null);
     const answer = await response?.json().catch(() => null);
     if (answer?.kernelId) {
       show("");
+      mayHurry = false;
       // Voilà says goodbye too, but only once it has started.
       const goodbye = () => navigator.sendBeacon(`/voila/api/shutdown/${answer.kernelId}`, new URLSearchParams({ _xsrf: xsrf }));
       addEventListener("pagehide", goodbye);

@@ -1,4 +1,5 @@
 // Keeps what a reader does to a stand-in, and does it to the widget that takes its place.
+import { hurry } from "./connection.js";
 
 const touches = new WeakMap(); // for each stand-in, what is still to be passed on
 const pathOf = (control) => JSON.parse(control.dataset.path);
@@ -12,6 +13,7 @@ export function watchStandIn(standIn) {
     if (touch.name && kept.at(-1)?.control === touch.control) kept.pop();
     kept.push(touch);
     standIn.classList.add("touched");
+    hurry();
   };
   standIn.addEventListener("input", ({ target: control }) => {
     if (!control.dataset.path || !control.validity.valid || control.value === "") return;
@@ -25,6 +27,7 @@ export function watchStandIn(standIn) {
   const linked = new URLSearchParams(location.hash.slice(1)).get("explorer");
   if (linked && standIn.firstElementChild?.dataset.explorer === linked) {
     standIn.classList.add("touched"); // its picture is not yet the link's
+    hurry();
     addEventListener("load", () => standIn.firstElementChild.scrollIntoView());
   }
 }
@@ -43,8 +46,19 @@ export async function replaceStandIn(slot, live, model, kernel) {
   const kept = touches.get(standIn);
   // Paths hold for the widget as it began, and an answer may rearrange it.
   const controls = [...standIn.querySelectorAll("[data-path]")];
-  const models = new Map(controls.map((each) => [each, pathOf(each).reduce((box, i) => box?.get("children")?.[i], model)]));
+  const modelAt = (path) => path.reduce((box, i) => box?.get("children")?.[i], model);
+  const models = new Map(controls.map((each) => [each, modelAt(pathOf(each))]));
   const twins = new Map(controls.map((each) => [each, twinOf(each, live)]));
+  // A figure is painted when the reader comes near it. Until then the page's picture and rings serve.
+  for (const sent of standIn.querySelectorAll("[data-picture]")) {
+    const path = JSON.parse(sent.dataset.picture);
+    const picture = path.reduce((box, i) => box?.children[i], live.firstElementChild);
+    if (picture && modelAt(path)?.get("value")?.byteLength === 0) picture.src = sent.currentSrc;
+  }
+  for (const rings of standIn.querySelectorAll(".hc-touch")) {
+    const layer = models.get(rings);
+    if (!layer?.get("panel")?.xlim) layer?.set_state({ panel: JSON.parse(rings.dataset.state).panel });
+  }
   // One of another height may not have its phone's layout yet, so it gets a few more rounds.
   let rounds = 4;
   const fits = () => Math.abs(live.firstElementChild?.offsetHeight - standIn.firstElementChild?.offsetHeight) < 10;

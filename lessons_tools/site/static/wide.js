@@ -24,6 +24,7 @@
   let timer;
   const surveySoon = () => (timer ??= setTimeout(() => ((timer = null), survey()), 300));
   new ResizeObserver(surveySoon).observe(chapter);
-  new MutationObserver(surveySoon).observe(chapter, { childList: true, subtree: true });
+  const isCaption = ({ target }) => target.parentElement?.matches(".hc-sentence");
+  new MutationObserver((changes) => changes.every(isCaption) || surveySoon()).observe(chapter, { childList: true, subtree: true });
   chapter.addEventListener("scroll", ({ target }) => target.matches("[data-more]") && showCue(target), true);
 }
