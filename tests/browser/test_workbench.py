@@ -52,7 +52,7 @@ def test_upload_fit_download_in_private(open_dashboard, dashboard, browser, tmp_
     expect(widget).to_contain_text("Check the connection and try again")
     page.evaluate("() => void window.mend()")
     upload.set_input_files(mine)
-    widget.get_by_role("button", name="a sample").click()
+    widget.get_by_role("button", name="data up to row 64").click()
     widget.get_by_role("button", name="63 data").click()
     widget.get_by_role("button", name="Last row of data").click()
     expect(widget).to_contain_text("64 left out")

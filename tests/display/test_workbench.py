@@ -96,7 +96,7 @@ def test_clicks_correct_the_reading_and_the_python_repeats_them(tmp_path, monkey
     (tmp_path / "mine.csv").write_bytes(content := text.encode("cp1250"))
     widget = workbench("kmeans")
     widget.picker.receive("mine.csv", content)
-    widget.picker.answer(dict(widget.picker.view.shown["choices"])["a summary"])
+    widget.picker.answer(dict(widget.picker.view.shown["choices"])["data up to row 23"])
     widget.picker.answer({"encoding": "cp1250", "kinds": {"x": "number", "dose": "number"}})
     widget.picker.answer({"skip": [4]})
     shown = widget.picker.view.shown["rows"]

@@ -6,11 +6,10 @@ open is proposed by `top` and `bottom`, which raise `Ambiguous` where the file d
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...errors import InputError
@@ -18,21 +17,10 @@ from .. import MOST_BYTES
 from .grid import Grid
 from .options import Ambiguous, Options
 from .sheets import open_matrix, open_sheet
-from .table import Table
+from .table import find_table
 from .text import Text
 
-__all__ = ["Ambiguous", "Grid", "Options", "Table", "naming", "open_grid", "read_table"]
-
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_OTHER_FORMS = {
-    b"%PDF": "a PDF",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"\x1f\x8b": "compressed with gzip",
-    b"\x89HDF": "an HDF5 file",
-    b"\x93NUMPY": "a NumPy file",
-    b"{\\rtf": "rich text",
-}
+__all__ = ["Ambiguous", "Options", "find_table", "open_grid", "read_table"]
 
 
 def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
@@ -45,40 +33,33 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"path must be the name of a file; it is a {type(path).__name__}.")
-    source = Path(path).expanduser()
-    settled = Options(**options)
+    source, settled = Path(path).expanduser(), Options(**options)
     try:
+        # NumPy's memory is several times quicker to fill than that of bytes.
+        room = np.empty(min(source.stat().st_size or MOST_BYTES, MOST_BYTES) + 1, np.uint8).data
         with source.open("rb") as file:
-            content = file.read(min(source.stat().st_size or MOST_BYTES, MOST_BYTES) + 1)
-    except OSError as problem:
-        raise InputError(f"Cannot read {path}: {problem.strerror}.") from None
-    with naming(source.name):
-        return Table(open_grid(content, source.name, settled, source), settled).cells
-
-
-def open_grid(content: bytes, name: str, options: Options, path: Path | None = None) -> Grid:
-    """The rows of a file, whose form is told from its content."""
-    if len(content) > MOST_BYTES:
-        raise InputError(
-            f"It is larger than the limit of {MOST_BYTES // 10**6} MB. Save fewer rows or columns."
-        )
-    if content.startswith(_WORKBOOKS):
-        return open_sheet(content, options)
-    for signature, form in _OTHER_FORMS.items():
-        if content.startswith(signature):
-            raise InputError(f"It is {form}. Save the table as CSV or as an Excel workbook.")
-    version_4 = name.lower().endswith(".mat") and b"\0" in content[:4]  # it has no signature
-    if version_4 or re.match(rb"MATLAB \d\.\d MAT-file", content):
-        return open_matrix(content, options)
-    return Text(content, options, path if path and path.is_file() else None)
-
-
-@contextmanager
-def naming(name: str) -> Iterator[None]:
-    """Put the file's name into any refusal."""
-    try:
-        yield
+            content = room[: file.readinto(room)]
+        return find_table(open_grid(content, source.name, settled), settled).cells
     except Ambiguous:
         raise
-    except InputError as problem:
-        raise InputError(f"Cannot read {name}. {problem}") from None
+    except (OSError, InputError) as problem:
+        cause = f"{problem.strerror}." if isinstance(problem, OSError) else problem
+        raise InputError(f"Cannot read {path}. {cause}") from None
+
+
+def open_grid(content: bytes | memoryview, name: str, options: Options) -> Grid:
+    """The rows of a file, whose form is told from its content."""
+    if len(content) > MOST_BYTES:
+        limit = f"{MOST_BYTES // 10**6} MB"
+        raise InputError(f"It is larger than the limit of {limit}. Save fewer rows or columns.")
+    start = bytes(content[:20])
+    is_workbook = start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    is_matlab_4 = name.lower().endswith(".mat") and b"\0" in start[:4]  # it has no signature
+    if not (is_workbook or is_matlab_4 or re.match(rb"MATLAB \d\.\d MAT-file", start)):
+        return Text(content, options)
+    try:
+        return (open_sheet if is_workbook else open_matrix)(bytes(content), options)
+    except InputError:
+        raise
+    except Exception as problem:  # damaged bytes can trip any step of a parser
+        raise InputError(f"It is damaged, cut short or has a password ({problem}).") from None

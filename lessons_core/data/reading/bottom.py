@@ -1,7 +1,6 @@
-"""Propose where a table ends, and find the rows that summarize it."""
+"""Propose where a table ends, and find the rows that summarize others."""
 
 import re
-import warnings
 from functools import partial
 from typing import Any
 
@@ -9,113 +8,133 @@ import numpy as np
 
 from .columns import Column
 from .grid import Shape, filled, label
+from .numerals import MISSING, is_word
 from .options import Ambiguous, Answers
 
 _STATISTICS: dict[str, Any] = {
     r"(grand |sub-?)?total[se]?|sum|summe|somme|gesamt|insgesamt": np.nansum,
     r"means?|averages?|avg|mittelwert|moyenne": np.nanmean,
     r"median": np.nanmedian,
-    r"s\.?d|st(an)?d(ard)?\W*(dev\w*)?(\.[sp])?": partial(np.nanstd, ddof=1),
+    r"s\.?d|st(an)?d(ard)?\W*(d?ev\w*)?(\.[sp])?": partial(np.nanstd, ddof=1),
 }
-SUMMARY = re.compile(rf"(?i)({'|'.join(_STATISTICS)}|(min|max)(imum)?|sem|count|overall)\b\W*")
-# Inside a table, SD and Max are a state and a name, unless one of these words is there too.
+_SUMMARY = re.compile(rf"(?i)({'|'.join(_STATISTICS)}|(min|max)(imum)?|sem|count|overall)\b\W*")
+# Inside a table, SD and Max are a state and a name, unless one of these is there too.
+_PLAIN = rf"(?i)({'|'.join([*_STATISTICS][:3])}|stdev)\b.{{,20}}|.{{,20}} (total|mean|average)"
 _WORDS = ["total", "sum", "somme", "gesamt", "mean", "av", "mittel", "moyenne", "median", "stdev"]
-_PLAIN = (
-    rf"(?i)({'|'.join([*_STATISTICS][:3])}|stdev)\b.{{,20}}|.{{,20}} ((sub)?total|mean|average)"
-)
+
+Numbers = list[np.ndarray]  # some of the columns
 
 
-def named_as_summaries(column: Column) -> np.ndarray:
-    """Which rows are. A column that is mostly such names holds categories."""
-    texts = [*map(str, column.cells)]
-    joined, named = " ".join(texts).lower(), np.zeros(len(texts), bool)
-    if any(word in joined for word in _WORDS):  # far quicker than a match for each
-        named[:] = [*map(re.compile(_PLAIN).fullmatch, texts)]
-    if named.any():
-        named |= np.array([*map(SUMMARY.fullmatch, texts)], bool)
-    rows = np.flatnonzero(named[column.codes] if named.any() else [])
-    return rows if len(rows) < 0.4 * len(column.codes) else rows[:0]
-
-
-def above_footnotes(shape: Shape, first: int, last: int) -> list[int]:
-    """The last row that is data or a summary, then the rows below it that might be data."""
+def possible_ends(shape: Shape, first: int, last: int) -> list[int]:
+    """The last row that is surely data, then each row below it that is not surely a note."""
     grid = shape.grid
-    end = next((n for n in range(last, first - 1, -1) if shape.is_sample(grid[n])), last)
-    sure, possible, doubtful = end, end, list[int]()
-    longest = max([3, *(len(label(row).split()) for row in shape.sample if shape.values(row))])
-    for n in range(end + 1, last + 1):
-        row, apart = grid[n], n > possible + 1 and len(shape.regular) > 1
-        if not any(row) and grid.line(n) != '""':  # which is how pandas writes a gap in a series
-            continue
-        if not shape.is_familiar(row) and shape.is_word(label(row)):
-            sparse = not shape.is_wide(row) and (apart or 2 * filled(row) < len(shape.labels))
-            note = shape.is_remark(row) or len(label(row).split()) > longest or sparse
-            misfit = not shape.fits(row) and (shape.is_wordy(row) or not shape.values(row))
-            if misfit or (note and (len(shape.values(row)) < 2 or not shape.fits(row))):
-                continue
-        usual = shape.is_familiar(row) or filled(row) > 1 or not shape.is_word(label(row))
-        usual = usual or not shape.numeric
-        if usual and sure == possible and not (apart or shape.words(row)):
-            sure = n
-        possible = n
-        doubtful += [n] * (sure < n)
-    return [sure, *doubtful]
+    end = next((n for n in range(last, first - 1, -1) if shape.is_sample(grid[n])), first)
+    rows = [n for n in range(max(first, end - 10), last + 1) if n not in shape.skip]
+    if shape.options.blank_rows != "keep" or len(shape.regular) > 1:
+        rows = [n for n in rows if any(grid[n]) or grid.line(n) == '""']  # as pandas writes a gap
+    rows = [n for n in rows if n <= end or not _is_note(shape, n)]
+    odd = [n not in shape.keep and _is_odd(shape, n, is_below=n > end) for n in rows]
+    for i in range(1, len(rows)):
+        if odd[i] and (2 * sum(odd[i:]) >= len(odd[i:]) or not any(grid[rows[i] - 1])):
+            return rows[i - 1 :]
+    return rows[-1:] or [first - 1]
 
 
-def first_summary(shape: Shape, rows: np.ndarray, columns: list[np.ndarray]) -> tuple[int, bool]:
-    """Where among `rows` the closing summaries may begin, and whether that is certain."""
-    grid, begin = shape.grid, max(min(2, len(rows) - 1), len(rows) - 10, 1)
-    tail = {i: grid[rows[i]] for i in range(begin, len(rows))}
-    odd = {i for i, row in tail.items() if not shape.is_familiar(row)}
-    named = {i for i in odd if SUMMARY.match(label(tail[i]))}
-    labeled = [j for j in shape.labels[:1] if all(any(grid[n][j:][:1]) for n in rows[:begin][-30:])]
-    gaps = (np.flatnonzero(np.diff(rows) > 1) + 1).tolist()
-    with warnings.catch_warnings(action="ignore"):  # about empty columns
-        computed = _computed(columns, begin) & odd if odd else set()
-        for i in tail:
-            block = set(range(i, len(rows)))
-            if block <= named and all(_agrees(label(tail[b]), columns, b, i) for b in block):
-                return i, True
-            unlabeled = any(not any("".join(tail[b][j:][:1]) for b in block) for j in labeled)
-            apart = i > 2 * len(block) + 5 and gaps == [i]
-            mostly_named = i in named and 2 * len(block & named) >= len(block)
-            if i in computed or (unlabeled and i > 2) or apart or mostly_named:
-                return i, False
-    return len(rows), True
+def _is_note(shape: Shape, n: int) -> bool:
+    row, apart = shape.grid[n], not all(any(shape.grid[m]) for m in (n - 1, n - 2))
+    numbered = shape.values(row) and not shape.words(row) and shape.fits(row) and not apart
+    longest = max([3, *(len(label(each).split()) for each in shape.sample if shape.values(each))])
+    sparse = not shape.is_wide(row) and (apart or 2 * filled(row) < len(shape.labels))
+    is_prose = shape.is_remark(row) or len(label(row).split()) > longest or sparse
+    is_note = is_prose or not (shape.fits(row) or shape.values(row))
+    return is_note and is_word(label(row)) and not (numbered or shape.is_familiar(row))
 
 
-def _computed(columns: list[np.ndarray], begin: int) -> set[int]:
-    """The rows from `begin` on whose numbers are the sums or the means of those above them."""
-    tail = np.array([column[begin - 1 :] for column in columns], float).T
-    near = np.array([column[-200:] for column in columns], float).T
-    heads = [column[: begin - 1] for column in columns]
-    total = np.add([*map(np.nansum, heads)], np.nancumsum(tail, axis=0))[:-1]
-    count = np.add([np.count_nonzero(h == h) for h in heads], (tail == tail).cumsum(axis=0))[:-1]
-    spread = np.nanmedian(abs(near - np.nanmedian(near, axis=0)), axis=0)
-    seen = np.isfinite(tail[1:]) & (spread > 0)
-    # The fewer the columns, the closer they must be for chance to be no explanation.
-    close = spread * np.minimum(0.03, 1e-5 ** (1 / seen.sum(axis=1, keepdims=True)))
-    is_sum = np.isclose(tail[1:], total, 0.002, 0) & (abs(total) > 3 * spread)
-    alike = (abs(near - total[:, None]) < 0.1 * abs(total[:, None])).sum(axis=1)
-    is_sum &= alike < 3  # a sum stands out
-    matches = (seen & (is_sum | (abs(tail[1:] - total / count) < close))).sum(axis=1)
-    rows = begin + np.arange(len(matches))
-    return {*rows[(matches > 0.7 * seen.sum(axis=1)) & (rows > np.where(matches > 1, 2, 5))]}
+def _is_odd(shape: Shape, n: int, is_below: bool) -> bool:
+    """Whether it is labeled as a summary, lacks a label or numbers, or is the first after a gap."""
+    grid, row = shape.grid, shape.grid[n]
+    labeled = [j for j in shape.labels[:1] if n > 4 and all(each[j] for each in shape.sample[:-2])]
+    unlabeled = shape.values(row) and any(not any(row[j : j + 1]) for j in labeled)
+    wordy = is_below and is_word(label(row)) and not MISSING.intersection(row[1:]) - {""}
+    solid = len(shape.regular) > 1 and all(any(grid[m]) for m in range(n - 9, n - 3))
+    apart = solid and not any(grid[n - 1]) and not shape.options.blank_rows
+    odd = _SUMMARY.match(label(row)) or unlabeled or wordy or apart
+    return bool(odd and shape.numeric and not shape.is_familiar(row))
 
 
-def _agrees(name: str, columns: list[np.ndarray], i: int, end: int) -> bool:
+def ending_at(shape: Shape, ends: list[int]) -> Answers:
+    """An answer names the doubtful rows that it keeps, so that it silences no other question."""
+    keep = [{"keep": shape.keep + ends[1:i]} if i > 2 else {} for i in range(1, 12)]
+    return {f"data up to row {n}": {"last_row": n} | k for n, k in zip(ends, keep, strict=False)}
+
+
+def last_sample(shape: Shape, rows: np.ndarray, columns: list[Column], ends: list[int]) -> int:
+    """Only closing rows that are what their labels say are left out without a question."""
+    grid, options, size = shape.grid, shape.options, len(rows)
+    if not shape.numeric:
+        return ends[-1]
+    numbers = [columns[j].numbers for j in shape.numeric[: 3 if size > 50_000 else 20]]
+    labels = [columns[j] for j in shape.labels[:3] if columns[j].cells]
+    sure = int(rows.searchsorted(ends[0], "right"))
+    certain = all(_agrees(label(grid[rows[i]]), numbers, i, sure) for i in range(sure, size))
+    tail = np.arange(max(size - 10, 4 if numbers[1:] else 6), sure)
+    for i in tail[_computed(numbers, 0 * tail, tail, chance=1e-5)][::-1]:
+        if not (options.last_row or rows[i] in shape.keep or shape.is_familiar(grid[rows[i]])):
+            ends, certain = rows[i - 1 :].tolist(), False
+    # A block is closed by a row with no label, or else by the row above a blank.
+    closing = np.r_[np.diff(rows[:sure]) > 1, np.zeros(size - sure + 1, bool)]
+    closing[-1] = closing.any()
+    closing = np.any([closing, *(column.codes < 0 for column in labels)], axis=0)
+    found = rows[np.concatenate([*map(_named, labels), _subtotals(numbers, closing.nonzero()[0])])]
+    chosen = {*shape.keep, options.first_row, options.last_row}
+    if inside := sorted({*found[found <= ends[0]].tolist()} - chosen):
+        without, kept = {"skip": sorted(shape.skip + inside)}, {"keep": shape.keep + inside}
+        answers = {"leaving out such rows": without, "keeping such rows": kept}
+        raise Ambiguous(f"Inside the table, {grid.show(inside[0])} could be a summary.", answers)
+    if not certain:
+        question = f"Near the end, {grid.show(ends[1])} could be a sample, a summary or a note."
+        raise Ambiguous(question, ending_at(shape, ends))
+    return ends[0]
+
+
+def _agrees(name: str, numbers: Numbers, i: int, end: int) -> bool:
     """Whether most numbers of row i are what its name says they are, for the rows above `end`."""
-    named = [f for pattern, f in _STATISTICS.items() if re.match(rf"(?i)({pattern})\b", name)]
-    given = [c for c in columns if np.isfinite(c[i])]
-    close = [np.isclose(c[i], f(c[:end]), 0.01, 0.005) for f in named[:1] for c in given]
+    statistic = [f for pattern, f in _STATISTICS.items() if re.match(rf"(?i)({pattern})\b", name)]
+    given = [column for column in numbers if np.isfinite(column[i])]
+    close = [np.isclose(c[i], f(c[:end]), 0.01, 0.005) for f in statistic[:1] for c in given]
     return 2 * sum(close) > len(given)
 
 
-def ends_where(shape: Shape, what: str, ends: list[int], keep: list[int]) -> Ambiguous:
-    """The table ends at one of `ends`. All but the first could be samples, or else `what`."""
-    answers: Answers = {what: {"last_row": ends[0]}}
-    for end in ends[1:][-10:]:
-        words = "a sample" if end == ends[-1] else f"samples up to row {end}"
-        answers[words] = {"last_row": end, "keep": keep + [n for n in ends[1:] if n <= end]}
-    question = f"Near the end, {shape.grid.show(ends[1])} could be a sample or {what}."
-    return Ambiguous(question, answers)
+def _named(labels: Column) -> np.ndarray:
+    """The rows labeled as summaries. A column that is mostly such labels holds categories."""
+    joined, is_named = " ".join(texts := [*map(str, labels.cells)]).lower(), np.zeros(0, bool)
+    if any(word in joined for word in _WORDS) and any(map(re.compile(_PLAIN).fullmatch, texts)):
+        is_named = np.array([re.fullmatch(_PLAIN, t) or _SUMMARY.fullmatch(t) for t in texts], bool)
+        is_named = is_named[labels.codes]
+    return np.flatnonzero(is_named & (is_named.mean() < 0.4))
+
+
+def _subtotals(numbers: Numbers, at: np.ndarray) -> np.ndarray:
+    """Of the rows that close a block, those that summarize it, if most blocks have one."""
+    after = np.r_[0, at + 1][:-1]
+    starts = np.maximum.accumulate(np.where(at > after, after, 0))
+    blocks = max(1, len(set(starts.tolist())))
+    matches = _computed(numbers, starts, at, chance=1e-4 ** (1 / blocks)) & (at > starts + 1)
+    from_the_match_on = np.maximum.accumulate(np.where(matches, starts, -1)) == starts
+    return at[from_the_match_on & (2 * len(set(starts[matches])) > blocks)]
+
+
+def _computed(numbers: Numbers, starts: np.ndarray, at: np.ndarray, chance: float) -> np.ndarray:
+    """For each row `at`, whether most numbers are the sum or the mean from its start."""
+    edges, errors = np.union1d(np.r_[0, starts], at), []
+    for column in numbers:
+        gaps, some = np.isnan(column), column[:: 1 + len(column) // 200]
+        parts = [np.where(gaps, 0, column) if gaps.any() else column, ~gaps]
+        sums = np.array([np.r_[0, np.add.reduceat(p, edges, dtype=float).cumsum()] for p in parts])
+        total, count = sums[:, edges.searchsorted(at)] - sums[:, edges.searchsorted(starts)]
+        spread = np.nanmedian(abs(some - np.nanmedian(some))) or np.nan
+        is_sum = np.isclose(column[at], total, 0.002, 0) & (abs(total) > 3 * spread)
+        errors.append(np.where(is_sum, 0, abs(column[at] - total / count) / spread))
+    # The fewer the columns, the closer they must be for chance to be no explanation.
+    seen = np.isfinite(errors).sum(axis=0)
+    return (errors < np.minimum(0.1, chance ** (1 / seen))).sum(axis=0) > 0.7 * seen

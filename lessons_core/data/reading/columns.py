@@ -1,136 +1,108 @@
-"""A column of cells as numbers or as text."""
+"""The rows of data as columns of numbers or of text."""
 
 import re
 from collections import Counter
-from collections.abc import Collection
 from functools import cached_property
-from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .numerals import (
-    CODE,
-    FLAG,
-    FLAGGED,
-    MARKS,
-    MISSING,
-    is_number,
-    is_word,
-    possible_marks,
-    to_number,
-)
+from ...errors import InputError
+from .grid import Row, Shape
+from .numerals import CODE, FLAG, FLAGGED, MISSING, is_number, possible_marks, to_number
 from .options import Ambiguous, quoted
+from .text import Text
 
-_WITH_UNIT = re.compile(r"-?[\d.,]+ ?([^\W\d]|[°/]){1,4}")
-_WELL = re.compile(r"\d+[eE]\d+")
+_MEASURE = re.compile(r"\W{0,3}(\d[\d.,'’\s]*([eE][-+−]?\d+)?\D{0,5}|inf)")  # a number, or nearly
 
 
 class Column:
-    """Cells that may be text or numbers. Each distinct one is looked at once."""
+    """`values` is what the table gets, and a `note` warns someone who expects numbers."""
 
-    def __init__(
-        self, cells: pd.Series, missing: Collection[object], kind: str | None, typed: bool
-    ):
-        """`typed` is for a sheet, where text such as 1E1 was meant as text."""
-        self.codes, distinct = pd.factorize(cells.to_numpy(object))
-        tidy = [v.strip() if type(v) is str else _from_sheet(v) for v in distinct.tolist()]
-        self.cells = [("" if v in missing else v) for v in tidy] if missing else tidy
-        self.cells.append("")  # a gap has the code −1
-        self.kind = kind
-        written = (v for v in self.cells if isinstance(v, str) and v not in MISSING)
-        self.written = [*islice(written, 100)]
-        if kind or not any(map(is_word, self.written)):  # or else it is text, whatever follows
-            self.written += written
-        if kind == "number":
-            bare = (FLAG.sub("", v) for v in self.written)
-            self.written = list(filter(is_number, bare))
-        only_marks = any(self.cells) and MISSING.issuperset(self.cells) and not kind
-        self.marks = [] if kind == "text" or only_marks else possible_marks(self.written)
-        if kind == "number":
-            self.marks = self.marks or [max(MARKS, key=self._count)]
-        elif self.marks and any(
-            CODE.fullmatch(v) or (typed and _WELL.fullmatch(v)) for v in self.written
-        ):
-            self.marks = []
-
-    def _count(self, mark: str) -> int:
-        return sum(is_number(v, mark) for v in self.written[:1000])
-
-    def settle_mark(self, chosen: str | None, seen: set[str], usual: str) -> None:
-        """By its own evidence, the caller's word, the marks `seen` elsewhere, or else custom."""
-        marked = [v for v in self.written if "." in v or "," in v] if len(self.marks) > 1 else []
-        if not marked:
+    def __init__(self, shape: Shape, title: str, cells: pd.Series) -> None:
+        self.title, self.mark, self.note, self.flagged = title, shape.mark, "", ""
+        kind, missing = shape.kinds.get(title), shape.missing
+        self.values, self.cells = cells.mask(cells.isin(missing)) if missing else cells, list[Any]()
+        if cells.dtype.kind in "iuf" and kind != "text":
             return
+        # Each distinct cell is looked at once. An empty one has the code −1.
+        self.codes, distinct = pd.factorize(self.values)
+        tidy = [v.strip() if type(v) is str else _from_sheet(v) for v in distinct.tolist()]
+        self.cells = (["" if v in missing else v for v in tidy] if missing else tidy) + [""]
+        some = [str(v) for v in self.cells[:200] if v not in MISSING]
+        looks_numeric = 5 * sum(bool(_MEASURE.fullmatch(v)) for v in some) >= max(1, len(some))
+        if kind == "text" or not ((kind or looks_numeric) and self._convert(shape, bool(kind))):
+            text = [f"{v:.15g}" if type(v) is float else v or np.nan for v in self.cells]
+            self.values = pd.Series(pd.Series(text).array.take(self.codes), copy=False)
+
+    def _convert(self, shape: Shape, insisted: bool) -> bool:
+        """Make the values numbers, if all of them are or the caller has insisted."""
+        written = [v for v in self.cells if type(v) is str and v not in MISSING]
+        odd = [v for v in written if not is_number(v)]
+        if insisted:
+            self.cells = [FLAG.sub("", v) if type(v) is str else v for v in self.cells]
+            written = [v for v in self.cells if type(v) is str and is_number(v)]
+            self.note = f"is read as numbers, so {quoted(odd[0])} loses its text" if odd else ""
+        elif odd:
+            row = np.argmax(self.codes == self.cells.index(odd[0])) + 1
+            self.note = f"is kept as text: row {row:,} of the table has {quoted(odd[0])}"
+            self.flagged = odd[0] if odd != written and all(map(FLAGGED.fullmatch, odd)) else ""
+            return False
+        elif any(CODE.fullmatch(v) or (not shape.grid.separator and "E" in v) for v in written):
+            return False  # in a sheet, text such as 1E1 was meant as text
+        marks, marked = possible_marks(written), [v for v in written if "." in v or "," in v]
+        if not (marks or insisted):
+            self.note = "is kept as text: it mixes decimal marks or currencies"
+            return False
         # 950 beside 1,250 looks more like thousands than like decimals.
-        customary = usual in marked[0] and (usual == "." or len(marked) == len(self.written))
-        if not (chosen or len(seen) == 1 or (customary and not seen)):
-            raise Ambiguous(
-                f"Nothing in the file says whether {quoted(marked[0])} has decimals or thousands.",
-                {f"{to_number(marked[0], mark):.12g}": {"decimal": mark} for mark in MARKS},
-            )
-        self.marks = [chosen or next(iter(seen), usual)]
+        customary = all(self.mark in v for v in (marked if self.mark == "." else written))
+        if marks[1:] and marked and not (shape.known_mark or customary):
+            answers = {f"{to_number(marked[0], mark):.12g}": {"decimal": mark} for mark in marks}
+            raise Ambiguous(f"{quoted(marked[0])} could have decimals or thousands.", answers)
+        self.mark = marks[0] if len(marks) == 1 else self.mark
+        whole = (np.abs(self.numbers) < 2**53).all() and (self.numbers % 1 == 0).all()
+        is_count = whole and not any(self.mark in v for v in marked)
+        self.values = pd.Series(self.numbers.astype(np.int64) if is_count else self.numbers)
+        return True
 
     @cached_property
     def numbers(self) -> np.ndarray:
         """With NaN for whatever is not one."""
-        mark = self.marks[0] if self.marks else max(MARKS, key=self._count)
-        cells = self.cells
-        if self.kind == "number":
-            cells = [FLAG.sub("", v) if isinstance(v, str) else v for v in cells]
-        numbers = [to_number(v, mark) if isinstance(v, str) else v for v in cells]
-        return np.array(numbers)[self.codes]
-
-    def flagged(self) -> str:
-        """A cell such as 51.6*, if flags are all that keeps this column from being numbers."""
-        numbers = (is_number(v) or FLAGGED.fullmatch(v) for v in self.written)
-        if self.marks or self.kind or not all(numbers):
-            return ""
-        flagged = [*filter(FLAGGED.fullmatch, self.written)]
-        return flagged[0] if 0 < len(flagged) < sum(v not in MISSING for v in self.cells) else ""
-
-    def values(self) -> np.ndarray | pd.Series:
-        if not self.marks:
-            text = [f"{v:.15g}" if isinstance(v, float) else v or np.nan for v in self.cells]
-            return pd.Series(pd.Series(text).array.take(self.codes), copy=False)
-        numbers = self.numbers
-        written_whole = not any(self.marks[0] in v for v in self.written)
-        if written_whole and (np.abs(numbers) < 2**53).all() and (numbers % 1 == 0).all():
-            return numbers.astype(np.int64)
-        return numbers
-
-    def note(self) -> str:
-        """What a reader who expects numbers should know."""
-        if self.kind == "text" or (self.marks and not self.kind):
-            return ""
-        cells = [v for v in self.cells[: None if self.marks else 5000] if v not in MISSING]
-        odd = [v for v in cells if isinstance(v, str) and not is_number(v, self.marks or MARKS)]
-        if self.marks:
-            flagged = [v for v in odd if is_number(FLAG.sub("", v), self.marks)]
-            lost = sorted(set(odd) - set(flagged))
-            parts = [f"cells such as {quoted(v)} lose their flag" for v in flagged[:1]]
-            parts += [f"cells such as {quoted(v)} are missing values" for v in lost[:1]]
-            return f"is read as numbers: {', and '.join(parts)}" if parts else ""
-        if odd and all(map(_WITH_UNIT.fullmatch, odd)) and len(odd) == len(cells):
-            return f"is kept as text: cells such as {quoted(odd[0])} have letters beside the number"
-        if 5 * len(odd) > 4 * len(cells) or all(str(v).isdigit() for v in cells):
-            return ""
-        if odd := odd or [v for v in self.written if not is_number(v)]:
-            row = np.argmax(self.codes == self.cells.index(odd[0])) + 1
-            return f"is kept as text: row {row:,} of the table has {quoted(odd[0])}, not a number"
-        return "is kept as text: it mixes decimal marks, currencies, or numbers and codes"
+        numbers = [to_number(v, self.mark) if type(v) is str else v for v in self.cells]
+        return np.array(numbers)[self.codes] if self.cells else self.values.to_numpy()
 
 
-def _from_sheet(value: object) -> str | float:
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return float(value)
-    return str(value).removesuffix(" 00:00:00")
+def read_columns(shape: Shape, names: Row, rows: np.ndarray) -> list[Column]:
+    """pandas converts the columns that look plain. Where it may have erred, they are read again."""
+    if not len(rows):
+        raise InputError("It has no rows of data.")
+    grid, mark, titles = shape.grid, shape.mark, unique_names(names, shape.width)
+    is_plain = re.compile(rf"(?!0\d+$)[-+]?\d*[{mark}]?\d*([eE][-+]?\d+)?").fullmatch
+    plain = [j for j in shape.numeric if all(map(is_plain, shape.numbers[j]))]
+    plain = [j for j in plain if titles[j] not in shape.kinds]
+    repeats = [j for j in shape.labels if len({row[j] for row in shape.sample}) < 30]
+    types = ["category" if j in repeats else object for j in range(shape.width)]
+    body = grid.parse(rows, [None if j in plain else each for j, each in enumerate(types)], mark)
+    if isinstance(grid, Text):
+        kinds = "if" if shape.known_mark or mark == "." else "i"
+        sound = [j for j in plain if body[j].dtype.kind in kinds]
+        whole = [j for j in sound if mark not in "".join(shape.numbers[j])]
+        padded = whole and grid.has_leading_zeros()
+        sound = [j for j in sound if j not in whole or not (padded or body[j].abs().max() >= 1e15)]
+        if sound != plain:
+            body = grid.parse(rows, [None if j in sound else object for j in body], mark)
+    return [Column(shape, t, body[j]) for j, t in enumerate(unique_names(names, body.shape[1]))]
 
 
-def unique_names(names: list[str]) -> list[str]:
+def _from_sheet(value: Any) -> str | float:
+    return float(value) if type(value) in (int, float) else str(value).removesuffix(" 00:00:00")
+
+
+def unique_names(names: list[str], width: int = 0) -> list[str]:
     """A column without a name is "column 3", and a second "mass" is "mass 2"."""
     taken, uses, unique = set(names), Counter[str](), []
-    for position, given in enumerate(names, 1):
+    for position, given in enumerate(names + [""] * (width - len(names)), 1):
         name = base = " ".join(given.split()) or f"column {position}"
         while name in uses or (name != given and name in taken):
             uses[base] += 1

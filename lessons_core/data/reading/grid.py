@@ -1,47 +1,38 @@
 """A file as numbered rows of cells, and what the rows of its table look like."""
 
 import re
-from abc import ABC, abstractmethod
 from collections import Counter
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from .numerals import is_value, is_word
+from .numerals import MISSING, is_number, is_value, is_word, possible_marks, to_number
 from .options import SPACES, Options, check_shape, quoted
 
 Row = list[str]
 
 COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A|NV)|%\s|//|!")  # but not Excel's errors
-_REMARK = re.compile(
-    r"[*†]+ ?\w|©|.*\w:( |$)|\w+ ?=|(source|note|generated|exported|end of)s?\b", re.I
-)
+_REMARK = re.compile(r"(?i)[*†]+ ?\w|©|.*\w:( |$)|\w+ ?=|(source|note|generated|exported)s?\W")
 
 
-class Grid(ABC):
+class Grid(Protocol):
     size: int  # the rows are 1 to size
     found: dict[str, Any]  # the options that opening the file has settled
-    separator: str | None = None
+    separator: str = ""  # a sheet has none
 
-    def __getitem__(self, n: int) -> Row:
-        return [cell.strip() for cell in self.written(n)] if n <= self.size else []
-
-    @abstractmethod
     def written(self, n: int) -> Row:
         """The cells of row n, exactly as the file has them."""
 
-    @abstractmethod
-    def parse(self, rows: np.ndarray, width: int, plain: list[int], mark: str) -> pd.DataFrame:
-        """These rows, with NaN for an empty cell. The `plain` columns may come as numbers."""
+    def parse(self, rows: np.ndarray, types: list[Any], mark: str) -> pd.DataFrame:
+        """These rows, with NaN for an empty cell. A column with no type may come as numbers."""
 
-    def widths(self, rows: np.ndarray) -> np.ndarray:
-        """How many cells each of these rows has."""
-        return np.full(len(rows), len(self[1]))
+    def __getitem__(self, n: int) -> Row:
+        return [cell.strip() for cell in self.written(n)] if 0 < n <= self.size else []
 
     def line(self, n: int) -> str:
-        return "\t".join(self.written(n)) if n <= self.size else ""
+        return "\t".join(self[n])
 
     def show(self, n: int) -> str:
         return f"row {n:,}, {quoted(' '.join(self[n]))}"
@@ -49,12 +40,9 @@ class Grid(ABC):
     def sample(self, first: int, last: int | None) -> list[int]:
         """Rows from all over the range, without blanks, or comments while others remain."""
         last = min(last or self.size, self.size)
-        for count in (50, 5000):
-            rows = np.unique(np.linspace(first, last, count * (first <= last)).astype(int)).tolist()
-            rows = [n for n in rows if self.line(n).strip(" \t,;")]
-            if len(plain := [n for n in rows if not COMMENT.match(self.line(n).lstrip(' "'))]) > 9:
-                break
-        return plain or rows
+        rows = np.unique(np.linspace(first, last, 60 * (first <= last)).astype(int)).tolist()
+        rows = [n for n in rows if self.line(n).strip(" \t,;")]
+        return [n for n in rows if not COMMENT.match(self.line(n).lstrip(' "'))] or rows
 
 
 def filled(row: Row) -> int:
@@ -65,16 +53,14 @@ def label(row: Row) -> str:
     return next(filter(None, row), "")
 
 
-def _pattern(cell: str) -> str:
-    """The same for S1 and S20, or for any two dates."""
-    return re.sub(r"\d+", "0", cell)
-
-
 class Shape:
     """The usual row, judged from a sample that is spread over the file."""
 
     def __init__(self, grid: Grid, options: Options) -> None:
-        self.grid, self.marks = grid, {str(mark) for mark in options.missing or ()}
+        self.grid, self.options, self.kinds = grid, options, dict(options.kinds or {})
+        self.missing: list[Any] = [*map(str, options.missing or ())]
+        self.missing += [to_number(mark, ".") for mark in self.missing if is_number(mark)]
+        self.skip, self.keep = [*(options.skip or ())], [*(options.keep or ())]
         first = options.first_row or (options.header or 0) + 1
         rows = [*filter(any, map(grid.__getitem__, grid.sample(first, options.last_row)))]
         if not rows:
@@ -84,22 +70,21 @@ class Shape:
         rows = valued if 5 * len(valued) >= len(rows) else rows
         self.width = Counter(map(len, rows[len(rows) // 3 :][::-1])).most_common(1)[0][0]
         self.sample = [row for row in rows if len(row) == self.width]
-        columns = list(enumerate(zip(*self.sample[len(self.sample) // 4 :], strict=True)))
-        self.regular = [j for j, cells in columns if 2 * filled(list(cells)) >= len(cells)]
-        self.numeric = [
-            j for j, cells in columns if sum(map(is_value, cells)) > sum(map(self.is_word, cells))
-        ]
+        cells = dict(enumerate(zip(*self.sample[len(self.sample) // 4 :], strict=True)))
+        self.regular = [j for j, c in cells.items() if 2 * filled([*c]) >= len(c)]
+        self.numeric = [j for j, c in cells.items() if sum(map(is_value, c)) > sum(map(is_word, c))]
         self.labels = sorted(set(self.regular) - set(self.numeric))
-
-    def is_word(self, cell: str) -> bool:
-        return is_word(cell) and cell not in self.marks
+        self.numbers = {j: [r[j] for r in self.sample if is_number(r[j])] for j in self.numeric}
+        seen = {each[0] for each in map(possible_marks, self.numbers.values()) if len(each) == 1}
+        self.known_mark = options.decimal or (seen.pop() if len(seen) == 1 else None)
+        self.mark = self.known_mark or ("," if grid.separator == ";" else ".")
 
     def values(self, row: Row) -> Row:
         return [row[j] for j in self.numeric if j < len(row) and is_value(row[j])]
 
     def words(self, row: Row) -> Row:
         """The text that the row has where numbers belong."""
-        return [row[j] for j in self.numeric if j < len(row) and self.is_word(row[j])]
+        return [row[j] for j in self.numeric if j < len(row) and is_word(row[j])]
 
     def fits(self, row: Row) -> bool:
         """A row may stop before columns of text, such as remarks, but no number may go astray."""
@@ -113,19 +98,21 @@ class Shape:
         return len(self.words(row)) > len(self.values(row))
 
     def is_sample(self, row: Row) -> bool:
-        numbered = self.values(row) and not self.is_wordy(row) and self.fits(row[: self.width])
-        return bool(numbered or not self.numeric) and self.is_wide(row) and not self.is_remark(row)
+        has_values = self.values(row) and self.could_be_sample(row[: self.width])
+        return self.is_wide(row) and bool(has_values or not (self.numeric or self.is_remark(row)))
+
+    def could_be_sample(self, row: Row) -> bool:
+        evidence = self.values(row) or self.is_familiar(row) or MISSING.issuperset(row)
+        return bool(evidence) and self.fits(row) and not (self.is_wordy(row) or self.is_remark(row))
 
     def is_familiar(self, row: Row) -> bool:
-        """Whether its label is like that of another row."""
-        labels = [(j, _pattern(row[j])) for j in self.labels[:1] if any(row[j : j + 1])]
-        return any(_pattern(r[j]) == cell for j, cell in labels for r in self.sample if r != row)
-
-    def is_comment(self, row: Row) -> bool:
-        is_sample = self.fits(row) and self.values(row) and not self.words(row)
-        return bool(COMMENT.match(label(row)) and not is_sample and not self.is_familiar(row))
+        """Whether its label is another row's but for digits, as with S1 and S20, or two dates."""
+        j = self.labels[0] if self.labels else len(row)
+        others = (re.sub(r"\d+", "0", other[j]) for other in self.sample if other != row)
+        return any(row[j : j + 1]) and re.sub(r"\d+", "0", row[j]) in others
 
     def is_remark(self, row: Row) -> bool:
+        """Whether it starts as a comment or a footnote does, with no numbers to say otherwise."""
+        marked = COMMENT.match(label(row)) or _REMARK.match(label(row))
         whole = self.fits(row) and len(self.values(row)) > 1 and not self.words(row)
-        looks_so = _REMARK.match(" ".join([*filter(None, row)][: 1 + ("=" in row)])) and not whole
-        return self.is_comment(row) or bool(looks_so and not self.is_familiar(row))
+        return bool(marked and not whole and not self.is_familiar(row))

@@ -1,20 +1,13 @@
 """Numbers as people write them: 1234.5, 1.234,5, 1 234,5, −7, 12%, $1,200."""
 
 import re
-from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
 
 # In a column of numbers these mean "no value". In a column of text they stay: NA is Namibia.
-MISSING = frozenset(
-    spelling
-    for word in [
-        *[mark * times for mark in "-–—?.*:" for times in range(8)],
-        *["NaN", "-nan", "NA", "<NA>", "N/A", "n.a.", "…", "#NAME?", "#NULL!"],
-        *["null", "none", "missing", "#N/A", "#NV", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!"],
-    ]
-    for spelling in (word, word.lower(), word.upper(), word.capitalize())
-)
+_WORDS = "NaN -nan NA <NA> N/A n.a. … null none missing #N/A #NV #DIV/0! #VALUE! #NUM! #REF! #NAME?"
+MISSING = {case(w) for w in _WORDS.split() for case in (str, str.lower, str.upper, str.capitalize)}
+MISSING |= {"#NULL!", *(mark * times for mark in "-–—?.*:" for times in range(8))}
 MARKS = (".", ",")
 
 _SPACERS = " \u00a0\u202f\u2009'’"
@@ -29,12 +22,8 @@ def _numeral(mark: str, grouper: str) -> re.Pattern[str]:
 
 
 _NUMERALS = {".": _numeral(".", ","), ",": _numeral(",", ".")}
-_PLAIN = {
-    mark: str.maketrans(
-        dict.fromkeys(_SPACERS + _UNITS + grouper, "") | {mark: ".", "−": "-", "–": "-"}
-    )
-    for mark, grouper in (MARKS, MARKS[::-1])
-}
+_SIGNS = dict.fromkeys(_SPACERS + _UNITS + ".,", "") | {"−": "-", "–": "-"}
+_PLAIN = {mark: str.maketrans(_SIGNS | {mark: "."}) for mark in MARKS}
 # Digits that a number would lose: leading zeros, or more than a float can hold.
 CODE = re.compile(r"0\d+|\d{16,}")
 FLAG = re.compile(r"(?<=\d)( ?[*#†‡]+| [a-zA-Z]{1,3})$")  # as in 51.6* and 78115 b
@@ -45,8 +34,8 @@ _QUALIFIED = re.compile(
 )
 
 
-def is_number(cell: str, marks: Sequence[str] = MARKS) -> bool:
-    return any(_NUMERALS[mark].fullmatch(cell) for mark in marks)
+def is_number(cell: str) -> bool:
+    return bool(_NUMERALS["."].fullmatch(cell) or _NUMERALS[","].fullmatch(cell))
 
 
 @lru_cache(4096)
@@ -59,7 +48,7 @@ def is_word(cell: str) -> bool:
     return cell not in MISSING and not is_value(cell)
 
 
-def possible_marks(cells: Sequence[str]) -> list[str]:
+def possible_marks(cells: list[str]) -> list[str]:
     """The decimal marks under which all of these are numbers of one quantity."""
     marks = [mark for mark in MARKS if all(map(_NUMERALS[mark].fullmatch, cells))]
     joined = "".join(cells) if marks else ""
@@ -70,6 +59,4 @@ def to_number(cell: str, mark: str) -> float:
     if not _NUMERALS[mark].fullmatch(cell):
         return float("nan")
     plain = cell.translate(_PLAIN[mark])
-    if cell[-1] != "%":
-        return float(plain)
-    return float(Decimal(plain).scaleb(-2))
+    return float(Decimal(plain).scaleb(-2) if cell[-1] == "%" else plain)

@@ -1,13 +1,16 @@
 """The description of where a table is in its file, the error that asks for it, and the limits."""
 
-import codecs
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from operator import index
 from typing import Any
 
 from ...errors import InputError
 
 SPACES, ALIGNED, NO_SEPARATOR = " ", "aligned", "none"
+_SEPARATOR, _KINDS = re.compile(r"aligned|none|[^\"\r\n\x80-\U0010ffff]"), {"number", "text"}
 
 MOST_UNPACKED_BYTES = 1_000_000_000
 MOST_COLUMNS = 16_384  # as in Excel
@@ -15,53 +18,37 @@ MOST_CELLS = 100_000_000
 MOST_SHEET_CELLS = 25_000_000  # each is a Python object for a while
 
 
+def _option(rule: str, holds: Callable[[Any], object]) -> Any:
+    return field(default=None, metadata={"rule": rule, "holds": holds})
+
+
 @dataclass(frozen=True)
 class Options:
     """The options of `read_table`. Rows count from 1, and None leaves it to the file."""
 
-    sheet: str | None = None
-    matrix: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    header: int | None = None
-    first_row: int | None = None
-    last_row: int | None = None
-    skip: Collection[int] | None = None
-    keep: Collection[int] | None = None
-    blank_rows: str | None = None
-    unnamed: str | None = None
-    missing: Collection[str | float] | None = None
-    kinds: Mapping[str, str] | None = None
+    sheet: str | None = _option("a name", str)
+    matrix: str | None = _option("a name", str)
+    encoding: str | None = _option('a name such as "cp1250"', "a".encode)
+    separator: str | None = _option('a character, "aligned" or "none"', _SEPARATOR.fullmatch)
+    decimal: str | None = _option('"." or ","', lambda v: v in (".", ","))
+    header: int | None = _option("a row number, or 0 for none", lambda v: index(v) >= 0)
+    first_row: int | None = _option("a row number from 1", lambda v: index(v) > 0)
+    last_row: int | None = _option("a row number from 1", lambda v: index(v) > 0)
+    skip: Collection[int] | None = _option("a list of rows", lambda v: all(n > 0 for n in v))
+    keep: Collection[int] | None = _option("a list of rows", lambda v: all(n > 0 for n in v))
+    blank_rows: str | None = _option('"keep" or "drop"', lambda v: v in ("keep", "drop"))
+    unnamed: str | None = _option('"first" or "last"', lambda v: v in ("first", "last"))
+    missing: Collection[Any] | None = _option("a list", lambda v: type(v) in (list, tuple, set))
+    kinds: Mapping | None = _option('{name: "number"/"text"}', lambda v: {*v.values()} <= _KINDS)
 
     def __post_init__(self) -> None:
-        for name, (rule, holds) in _RULES.items():
-            value = getattr(self, name)
-            try:
-                valid = value is None or holds(value)
-            except (TypeError, LookupError, AttributeError):
-                valid = False
-            if not valid:
-                raise InputError(f"{name} must be {rule}; it is {quoted(value)}.")
+        for option in fields(self):
+            value = getattr(self, option.name)
+            with suppress(TypeError, LookupError, AttributeError):
+                if value is None or (type(value) is not bool and option.metadata["holds"](value)):
+                    continue
+            raise InputError(f"{option.name} must be {option.metadata['rule']}, not {value!r:.60}.")
 
-
-_RULES: dict[str, tuple[str, Any]] = {
-    "encoding": ('a name such as "cp1250"', codecs.lookup),
-    "separator": (
-        'one character, "aligned" or "none"',
-        lambda v: v in (ALIGNED, NO_SEPARATOR) or (ord(v) < 128 and v not in '"\r\n'),
-    ),
-    "decimal": ('"." or ","', lambda v: v in (".", ",")),
-    "header": ("a row number from 1, or 0 for none", lambda v: type(v) is int and v >= 0),
-    "first_row": ("a row number from 1", lambda v: type(v) is int and v > 0),
-    "last_row": ("a row number from 1", lambda v: type(v) is int and v > 0),
-    "skip": ("a list of row numbers", lambda v: all(n > 0 for n in v)),
-    "keep": ("a list of row numbers", lambda v: all(n > 0 for n in v)),
-    "blank_rows": ('"keep" or "drop"', lambda v: v in ("keep", "drop")),
-    "unnamed": ('"first" or "last"', lambda v: v in ("first", "last")),
-    "missing": ("a list of marks", lambda v: isinstance(v, list | tuple | set)),
-    "kinds": ('{column: "number" or "text"}', lambda v: {*v.values()} <= {"number", "text"}),
-}
 
 Answers = dict[str, dict[str, Any]]  # each reading in words, and the options that give it
 
@@ -75,7 +62,7 @@ class Ambiguous(InputError):
 
     def __str__(self) -> str:
         ways = (f"{keywords(options)} for {words}" for words, options in self.answers.items())
-        return f"{self.question} Pass {'; or '.join(ways)}."
+        return self.question + f" Pass {'; or '.join(ways)}." * bool(self.answers)
 
 
 def keywords(options: Mapping[str, object]) -> str:
@@ -83,13 +70,9 @@ def keywords(options: Mapping[str, object]) -> str:
 
 
 def check_shape(rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
-    if columns > MOST_COLUMNS:
-        raise InputError(f"It has {columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
-    if rows * columns > most_cells:
-        raise InputError(
-            f"It spans {rows:,} rows and {columns:,} columns, which is past the limit of "
-            f"{most_cells:,} cells."
-        )
+    if columns > MOST_COLUMNS or rows * columns > most_cells:
+        limit = f"{MOST_COLUMNS:,} columns and {most_cells:,} cells"
+        raise InputError(f"It spans {rows:,} rows and {columns:,} columns. The limit is {limit}.")
 
 
 def quoted(value: object) -> str:

@@ -2,156 +2,147 @@
 
 import csv
 import io
+import os
 import re
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import reduce
-from operator import or_
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ..decoding import text_and_encoding
+from ..decoding import decode, encoding_of
 from .grid import Grid, Row
 from .options import ALIGNED, MOST_COLUMNS, NO_SEPARATOR, SPACES, Options, check_shape
-from .separators import UNUSED, cut, find_gaps, propose_separator, split, split_all
+from .separators import cut, find_gaps, propose_separator, split
 
-_BLOCK = 1 << 18  # bytes that are scanned at once
+_BLOCK, _PART = 1 << 18, 1 << 23  # bytes that are scanned, and parsed, at once
 # The marks that programs write. A column with any other is read as text, and converted after.
-_NO_NUMBER = ["NA", "NaN", "nan", "N/A", "n/a", "#N/A", "null", "NULL", "-", "?", "."]
-# Reading in blocks is faster, but older versions then cut a long row short with no error.
-_CHECKS_EVERY_ROW = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
-_SIMPLE = re.compile(r'[^"]*|"[^"]*"([^"]"[^"]*")*')  # no cell of the line is quoted, or all are
-_BREAK, _QUOTE = b'\n"'
+_NO_NUMBER = ["", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "null", "NULL", "-", "?", "."]
+_UNUSED = "\x1f"  # a separator that no file has
+_TAB, _BREAK, _RETURN, _QUOTE, _ZERO = b'\t\n\r"0'
 
 
 class Text(Grid):
-    separator: str
-
-    def __init__(self, content: bytes, options: Options, path: Path | None) -> None:
-        # ASCII with ordinary line endings is ready for pandas, and only its top needs a look.
-        self.content = content
-        ready = content.isascii() and not (
-            options.encoding or b"\0" in content or b"\x1a" in content
-        )
-        if ready and b"\r" in content:
-            lone = self._where(lambda block: (block[:-1] == ord("\r")) & (block[1:] != _BREAK))
-            ready = not (len(lone) or content.endswith(b"\r"))
-        text, encoding = text_and_encoding(content[:1000] if ready else content, options.encoding)
-        declared = re.match(r'"?sep=([\t -~])"?[,;\t]*\n', text)  # as Excel names the separator
-        self.content = content if ready else text.encode()
-        self._path = path if ready else None
-        del text
-        chosen = options.separator or (declared and declared[1])
-        self._index(chosen if chosen and len(chosen) == 1 else ",;\t|")
+    def __init__(self, content: bytes | memoryview, options: Options) -> None:
+        # Bytes below 128 say nothing about the encoding, and most UTF-8 is ready for pandas.
+        telling = np.frombuffer(content, np.uint8)[_BLOCK:].max(initial=0) > 127
+        encoding = options.encoding or encoding_of(bytes(content if telling else content[:_BLOCK]))
+        is_ready = encoding == "utf_8" and not options.encoding and content[-1:] != b"\x1a"
+        if not (is_ready and self._index(content)):
+            content = decode(content, encoding).encode()
+            if not self._index(content):
+                self._join_quoted_lines(options.separator or "")
+        declared = re.fullmatch(r'"?sep=([\t -~])"?[,;\t]*', self.line(1))  # as Excel names it
         first = options.first_row or options.header or 1
-        sample = [self.line(n) for n in self.sample(first, options.last_row)]
-        top = [self.line(n) for n in range(1, min(self.size, 20) + 1)]
+        sample = [self.line(n).replace("\n", " ") for n in self.sample(first, options.last_row)]
+        top = [self.line(n).replace("\n", " ") for n in self.sample(1, 20)]
+        chosen = options.separator or (declared and declared[1])
         chosen = chosen or propose_separator(top, sample, options.decimal)
         self.found = {"encoding": encoding, "separator": chosen}
-        self.separator = UNUSED if chosen in (ALIGNED, NO_SEPARATOR) else chosen
+        self.separator = _UNUSED if chosen in (ALIGNED, NO_SEPARATOR) else chosen
         if chosen == ALIGNED:
             gaps, lines = find_gaps(sample), map(self.line, range(1, self.size + 1))
-            rows = (line and UNUSED.join(cut(line, gaps)) for line in lines)
-            self.content, self._path = "".join(f"{row}\n" for row in rows).encode(), None
-            self._index(UNUSED)
+            rows = (line and _UNUSED.join(cut(line, gaps)) for line in lines)
+            self._index("".join(f"{row}\n" for row in rows).encode())
 
-    def _index(self, separators: str) -> None:
-        """Find where each row starts, in one pass that also finds the quotation marks."""
-        codes = np.frombuffer(self.content, np.uint8)
-        wanted = b'\n"' if b'"' in self.content else b"\n"
-        found = self._where(lambda block: reduce(or_, (block[:_BLOCK] == c for c in wanted)))
-        kinds = codes.take(found)
-        breaks, quotes = np.flatnonzero(kinds == _BREAK), found.compress(kinds == _QUOTE)
-        unended = np.array([len(codes)] * (self.content[-1:] not in b"\n"), int)
-        self.starts = np.concatenate([[0], found[breaks] + 1, unended])
-        self.size = len(self.starts) - 1
-        if (longest := np.diff(self.starts).max(initial=0)) > 100 * MOST_COLUMNS:
-            raise InputError(f"It has a line of {longest:,} bytes, which is no row of a table.")
-        self._spaced_quotes = bool((codes.take(quotes - 1) == ord(" ")).any())
-        if len(quotes) % 2 or ((breaks - np.arange(len(breaks))) & 1).any():
-            if b"\r" in self.content:  # a break inside a cell is the same from any system
-                self.content, self._path = self.content.replace(b"\r", b""), None
-                return self._index(separators)
-            beside = set(codes.take([quotes - 1, quotes + 1], mode="clip").flat)
-            self._join_quoted_lines([s for s in separators if ord(s) in beside] or [separators[0]])
+    def _index(self, content: bytes | memoryview) -> bool:
+        """Find where each line starts. False if the lines may not be the rows."""
+        self.content = memoryview(content)[3 * (content[:3] == "\ufeff".encode()) :]
+        self._bytes = np.frombuffer(self.content, np.uint8)
+        found, kinds = self._where(lambda b: (b <= _RETURN) ^ (b == _TAB) | (b == _QUOTE))
+        breaks = np.flatnonzero(kinds == _BREAK)
+        unended = np.array([len(self.content)] * (self.content[-1:] not in (b"", b"\n")), int)
+        self._starts = np.concatenate([[0], found[breaks] + 1, unended])
+        self.size = len(self._starts) - 1
+        quotes = kinds == _QUOTE
+        self._spaced_quotes = bool((self._bytes[found[quotes] - 1] == ord(" ")).any())
+        lone_return = (self._bytes.take(found[kinds == _RETURN] + 1, mode="clip") != _BREAK).any()
+        open_quote = quotes.any() and np.logical_xor.accumulate(quotes)[np.r_[breaks, -1]].any()
+        return bool(kinds.all() and not lone_return and not open_quote)
 
-    def _where(self, test: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-        """The offsets of the bytes that pass. Each block has two bytes more, to look ahead."""
-        codes = np.frombuffer(self.content, np.uint8)
-        blocks = range(0, len(codes) + 1, _BLOCK)
-        return np.concatenate(
-            [at + np.flatnonzero(test(codes[at:][: _BLOCK + 2])) for at in blocks]
-        )
+    def _where(self, test: Callable[[np.ndarray], np.ndarray]) -> list[np.ndarray]:
+        """The offsets of the bytes that pass, and those bytes. A test may look two ahead."""
 
-    def _join_quoted_lines(self, separators: list[str]) -> None:
+        def scan(start: int) -> tuple[np.ndarray, np.ndarray]:
+            block = self._bytes[start : start + _BLOCK + 2]
+            found = np.flatnonzero(test(block)[:_BLOCK])
+            return start + found, block[found]
+
+        blocks = _in_threads(scan, range(0, len(self._bytes) + 1, _BLOCK))
+        return [np.concatenate(each) for each in zip(*blocks, strict=True)]
+
+    def _join_quoted_lines(self, given: str) -> None:
         """A quoted cell may hold line breaks, and then its row is several lines."""
-        for separator in separators:
+        beside = [s for s in ",;\t|" if re.search(f'[{s}] *"|"[{s}]'.encode(), self.content)]
+        for separator in given if len(given) == 1 else beside or ",":
             lines, ends = (self.line(n) + "\n" for n in range(1, self.size + 1)), [0]
             reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
             with suppress(csv.Error):
                 ends.extend(reader.line_num for _ in reader)
-                self.starts, self.size = self.starts[ends], len(ends) - 1
+                self._starts, self.size = self._starts[ends], len(ends) - 1
                 return
         raise InputError(f'Line {ends[-1] + 1:,} has a quotation mark (") that is out of place.')
 
     def line(self, n: int) -> str:
-        start, end = self.starts.item(min(n - 1, self.size)), self.starts.item(min(n, self.size))
-        return self.content[start:end].decode().removesuffix("\n").removesuffix("\r")
+        start, end = self._starts.item(min(n - 1, self.size)), self._starts.item(min(n, self.size))
+        if end - start > 100 * MOST_COLUMNS:
+            raise InputError(f"It has a line of {end - start:,} bytes, which is no row of a table.")
+        return str(self.content[start:end], "utf-8").removesuffix("\n").removesuffix("\r")
 
     def written(self, n: int) -> Row:
-        return split(self.line(n), self.separator)
+        return next(split([self.line(n)], self.separator), [])
 
-    def widths(self, rows: np.ndarray) -> np.ndarray:
-        spans = zip(self.starts[rows - 1].tolist(), self.starts[rows].tolist(), strict=True)
-        lines = (self.content[start:end].decode() for start, end in spans)
-        return np.array([*map(len, split_all(lines, self.separator))], int)
+    def _cut_out(self, rows: np.ndarray, above: bytes = b"") -> bytes:
+        apart = np.diff(rows) > 1
+        starts, ends = rows[np.r_[True, apart]] - 1, rows[np.r_[apart, True]]
+        runs = map(slice, self._starts[starts].tolist(), self._starts[ends].tolist())
+        return b"".join([above, *map(self.content.__getitem__, runs)])
 
-    def parse(self, rows: np.ndarray, width: int, plain: list[int], mark: str) -> pd.DataFrame:
-        check_shape(len(rows), width)
-        above = self.size - len(rows)
-        source: Path | io.BytesIO
-        # pandas reads a named file on several cores. It skips odd quotes in its own way.
-        if self._path and rows[0] == above + 1 <= 2 and _SIMPLE.fullmatch(self.line(1)):
-            source = self._path
-        else:
-            runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
-            spans = (self.content[self.starts[run[0] - 1] : self.starts[run[-1]]] for run in runs)
-            source, above = io.BytesIO(b"".join(spans)), 0
+    def count_cells(self, rows: np.ndarray) -> np.ndarray:
+        lines = io.StringIO(self._cut_out(rows).decode())
+        return np.array([*map(len, split(lines, self.separator))])
+
+    def parse(self, rows: np.ndarray, types: list[Any], mark: str) -> pd.DataFrame:
+        check_shape(len(rows), len(types))
+        # pandas judges the width by the first row, so each part starts with one that is right.
+        model = self.separator.join("0" * len(types)).encode() + b"\n"
+
+        def parse_part(part: np.ndarray) -> pd.DataFrame:
+            return pd.read_csv(
+                io.BytesIO(self._cut_out(part, model)),
+                sep=r"\s+" if self.separator == SPACES else self.separator,
+                decimal=mark,
+                header=None,
+                dtype={j: each for j, each in enumerate(types) if each},
+                keep_default_na=False,
+                na_values={j: [""] if each else _NO_NUMBER for j, each in enumerate(types)},
+                skip_blank_lines=False,
+                skipinitialspace=self._spaced_quotes,  # it slows pandas by a third
+                low_memory=False,
+            )[1:]
+
+        parts = np.array_split(rows, min(len(rows), 1 + len(self.content) // _PART))
         try:
-            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-                warnings.simplefilter("error", pd.errors.ParserWarning)
-                body = pd.read_csv(
-                    source,
-                    compression=None,
-                    skiprows=above,
-                    sep=r"\s+" if self.separator == SPACES else self.separator,
-                    decimal=mark,
-                    names=range(width),
-                    index_col=False,
-                    dtype=dict.fromkeys(set(range(width)) - set(plain), object),
-                    keep_default_na=False,
-                    na_values={j: [""] + _NO_NUMBER * (j in plain) for j in range(width)},
-                    skip_blank_lines=False,
-                    skipinitialspace=self._spaced_quotes,  # it slows pandas by a third
-                    low_memory=_CHECKS_EVERY_ROW,
-                )
+            body = pd.concat(_in_threads(parse_part, parts), ignore_index=True)
             if len(body) == len(rows):
                 return body
-        except (pd.errors.ParserError, pd.errors.ParserWarning):
-            if (widest := self.widths(rows).max()) > width:
-                return self.parse(rows, widest, plain, mark)
+        except pd.errors.ParserError:
+            if (extra := self.count_cells(rows).max() - len(types)) > 0:
+                return self.parse(rows, types + [object] * extra, mark)
         raise InputError('A quotation mark (") is out of place.')
 
     def has_leading_zeros(self) -> bool:
-        """Whether any cell starts as 007 does."""
+        def starts_as_007(b: np.ndarray) -> np.ndarray:
+            opens = (b[:-2] <= _QUOTE) | (b[:-2] == ord(self.separator))
+            return opens & (b[1:-1] == _ZERO) & (b[2:] - np.uint8(_ZERO) < 10)
 
-        def test(block: np.ndarray) -> np.ndarray:
-            before, after = block[:-2], block[2:]
-            opens = (before <= _QUOTE) | (before == ord(self.separator))
-            return opens & (block[1:-1] == ord("0")) & (after - np.uint8(ord("0")) < 10)
+        following = self._bytes.take(self._where(starts_as_007)[0] + 3, mode="clip")
+        return not np.isin(following, list(b":/-")).all()  # those are times and dates
 
-        return bool(len(self._where(test)) or re.match(rb"0\d", self.content))
+
+def _in_threads(work: Callable[[Any], Any], parts: Iterable[Any]) -> list[Any]:
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        return list(pool.map(work, parts))

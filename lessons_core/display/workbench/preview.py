@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from ...data.reading import Ambiguous, Grid, Table
+from ...data.reading import Ambiguous
+from ...data.reading.grid import Grid
+from ...data.reading.table import Table
 from ..marks import counted
 
 _MOST_COLUMNS, _MOST_CHARACTERS = 200, 60

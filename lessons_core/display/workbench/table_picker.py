@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets as widgets
 
 from ... import data
+from ...errors import InputError
 from . import markup
 from .browser import FileView, Upload
 
 if TYPE_CHECKING:
-    from ...data import reading
+    from ...data.reading.table import Table
 
 BUNDLED = {"Palmer penguins": "penguins", "Old Faithful": "faithful", "Earthquakes": "earthquakes"}
 
@@ -22,17 +23,17 @@ class Source:
     """`answers` holds the options that the reader chose, and is None for a bundled table."""
 
     name: str
-    table: "reading.Table"
+    table: "Table"
     answers: dict[str, Any] | None = None
 
     def as_series(self) -> "Source":
         """In a series a blank row is an unobserved step, unless the reader said otherwise."""
-        from ...data.reading import Options, Table
+        from ...data.reading import Options, find_table
 
         if self.answers is None or "blank_rows" in self.answers or not self.table.has_blank_rows:
             return self
         answers: dict[str, Any] = self.answers | {"blank_rows": "keep"}
-        return replace(self, table=Table(self.table.grid, Options(**answers)), answers=answers)
+        return replace(self, table=find_table(self.table.grid, Options(**answers)), answers=answers)
 
 
 class TablePicker(widgets.VBox):
@@ -67,17 +68,19 @@ class TablePicker(widgets.VBox):
 
     def _read(self, name: str, content: bytes, answers: dict[str, Any] | None) -> None:
         """A file that cannot be read leaves the table and the fit on screen as they were."""
-        from ...data.reading import Ambiguous, Options, Table, naming, open_grid
+        from ...data.reading import Ambiguous, Options, find_table, open_grid
         from .preview import preview
 
         grid, table, question, self.message.value = None, None, None, ""
-        with markup.reporting(self.message), naming(name):
+        with markup.reporting(self.message):
             try:
                 options = Options(**answers or {})
                 grid = open_grid(content, name, options)
-                table = Table(grid, options)
+                table = find_table(grid, options)
             except Ambiguous as ambiguity:
                 question = ambiguity
+            except InputError as problem:
+                raise InputError(f"Cannot read {name}. {problem}") from None
             else:
                 if answers is not None:
                     self.menu.unobserve(self.load, "value")
