@@ -35,6 +35,7 @@ _PROBLEMS: dict[Any, Callable[..., Problem[Any]]] = {
 }
 _CONTENDER = 10  # within this of the lowest BIC
 _PATIENCE = 3  # rounds of the search without a gain
+_NOTABLE = 1  # in log-likelihood
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 20_000
 
@@ -138,10 +139,10 @@ class _Sweep(Generic[Model]):
     def search_further(self, k: int) -> None:
         self.searched.add(k)
         before = self.found[k].history[-1]
-        self._keep(k, self._search(k).improve(self.found[k], _PATIENCE))
+        self._keep(k, self._search(k).improve(self.found[k], _PATIENCE, _NOTABLE))
         # If that has made up more than a spare component gains, those that grew from it start anew.
         while k + 1 in self.found and self.found[k].history[-1] > max(
-            before + 1, self.found[k + 1].history[-1]
+            before + _NOTABLE, self.found[k + 1].history[-1]
         ):
             k, before = k + 1, -np.inf
             self._grow(k)
@@ -152,7 +153,7 @@ class _Sweep(Generic[Model]):
             return False
         found = self._search(k - 1).from_larger(before, self.found[k])
         self._keep(k - 1, found)
-        return found.history[-1] > before.history[-1] + 1
+        return found.history[-1] > before.history[-1] + _NOTABLE
 
     def _grow(self, k: int) -> None:
         smaller = self.found[k - 1].models[-1] if k - 1 in self.found else None

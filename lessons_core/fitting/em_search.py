@@ -91,8 +91,11 @@ class Search(Generic[Model]):
             return best
         return min(best, self._chase(self._best_of(merges, larger), best), key=self.rank)
 
-    def improve(self, best: Run[Model], patience: int) -> Run[Model]:
-        """Challenge the best run, first with the likeliest moves and then with random ones."""
+    def improve(self, best: Run[Model], patience: int, notable: float = 0.0) -> Run[Model]:
+        """Challenge the best run, first with the likeliest moves and then with random ones.
+
+        After a gain of more than `notable`, the challenges begin again.
+        """
         if self.k == 1:
             return best
         failures, longest, worth = 0, len(best.history), np.inf
@@ -104,19 +107,20 @@ class Search(Generic[Model]):
                 self.careful = True
                 self._climb(best, _LONGEST_TRIAL)
             challenger = self._challenge(best, merged, failures)
+            failures += 1
             if self.rank(challenger, handicap=max(_REAL_GAIN, self.precision)) < self.rank(best):
                 worth += (challenger.history[-1] - best.history[-1]) / self._noise(best, merged) / 2
-                best, failures, longest = challenger, 0, max(longest, len(challenger.history))
-            else:
-                failures += 1
+                if self.rank(challenger, handicap=notable) < self.rank(best):
+                    failures = 0
+                best, longest = challenger, max(longest, len(challenger.history))
             # Components that add little more than chance would have no one right place.
-            if self.updates > self.problem.effort * max(worth, 1) ** 4:
+            if self.updates > self.problem.effort * max(worth, 0) ** 4:
                 break
             # Close rivals hint at more optima nearby. Where there are none and EM converges at
             # once, the groups are clear, and a long search would be wasted.
             rugged = any(0.3 < best.history[-1] - score < _CLOSE for score in self.finalists)
             clear = not rugged and failures > 1 and self.updates > _EFFORT * (longest + 2)
-            if clear or failures >= (patience if rugged else min(patience, 4)):
+            if clear or failures >= (patience if rugged else min(patience - 1, 4)):
                 break
         for variations in self.problem.variations(best.models[-1], best.counts):
             best = min(best, self.race(variations, best, finalists=2), key=self.rank)
