@@ -10,6 +10,8 @@ from .arrays import Floats, Ints
 from .compiled import Centers, Matrices, OutTable, Points, inlined, kernel
 from .lanes import LANES, every_lane, if_less, load, prefetch, store, transpose
 
+_FEATURES = 40  # a tile of so many stays in the nearest cache
+
 
 @inlined
 def new_tile(rows: int, width: int = LANES) -> Floats:
@@ -52,22 +54,33 @@ def write_lanes(table: Floats, first: int, j: int, lanes: float, spare: Floats) 
 @inlined
 def squared_distances(y: Floats, mu: Floats) -> Floats:
     """The (n, K) table of ‖y[t] − mu[j]‖²."""
-    (n, d), tile = y.shape, new_tile(y.shape[1])
-    D = new_tile(len(mu), -(-n // LANES) * LANES)
+    n, d = y.shape
+    parts = -(-d // _FEATURES)
+    tile, D = new_tile(-(-d // parts)), new_tile(len(mu), -(-n // LANES) * LANES)
     for first in range(0, n, LANES):
-        fill_tile(tile, y, first)
-        for j in range(0, len(mu), 2):  # two centers at a time, to load each point half as often
-            k, to_j, to_k = min(j + 1, len(mu) - 1), every_lane(0.0), every_lane(0.0)
-            for a in range(d):
-                point = load(tile, a, 0)
-                if j < 8:  # the next tile's numbers arrive meanwhile
-                    prefetch(y, first + LANES + 8 * j + a % 8, a)
-                    prefetch(y, first + LANES + 8 * j + a % 8 + 8, a)
-                to_j += (point - mu[j, a]) * (point - mu[j, a])
-                to_k += (point - mu[k, a]) * (point - mu[k, a])
-            store(D, j, first, to_j)
-            store(D, k, first, to_k)
+        for part in range(parts):
+            a, b = d * part // parts, d * (part + 1) // parts
+            _add_squares(y[:, a:b], first, mu[:, a:b], tile[: b - a], D, part > 0)
     return D.T[:n]
+
+
+@inlined
+def _add_squares(y: Floats, first: int, mu: Floats, tile: Floats, D: Floats, begun: bool) -> None:
+    """Add one tile's terms to D. Two centers go together, to load each point half as often."""
+    fill_tile(tile, y, first)
+    for j in range(0, len(mu), 2):
+        k = min(j + 1, len(mu) - 1)
+        to_j = load(D, j, first) if begun else every_lane(0.0)
+        to_k = load(D, k, first) if begun else every_lane(0.0)
+        for a in range(len(tile)):
+            if j < 8:  # the next tile's numbers arrive meanwhile
+                prefetch(y, first + LANES + 8 * j + a % 8, a)
+                prefetch(y, first + LANES + 8 * j + a % 8 + 8, a)
+            point = load(tile, a, 0)
+            to_j += (point - mu[j, a]) * (point - mu[j, a])
+            to_k += (point - mu[k, a]) * (point - mu[k, a])
+        store(D, j, first, to_j)
+        store(D, k, first, to_k)
 
 
 @inlined

@@ -119,7 +119,7 @@ def test_spread_out_centers_are_drawn_by_squared_distance():
 
 @for_random_cases(20)
 def test_distances_do_not_depend_on_how_the_table_lies_in_memory(rng):
-    n, k, d = rng.integers(1, [400, 12, 30])
+    n, k, d = rng.integers(1, [400, 12, 100])
     wide, centers = rng.normal(size=(2 * n, d + 3)), rng.normal(size=(k, d))
     points = wide[::2, :d]
     squares = ((points[:, None] - centers) ** 2).sum(axis=2)
