@@ -15,8 +15,8 @@ import numpy as np
 from ..bayes import normalize_logs
 from ..clustering import spread_out_centers
 from .arrays import Floats, log, one_hot
+from .assigning import nearest
 from .kmeans_search import CenterSearch, trial
-from .lloyd import nearest
 from .problem import UNUSED, Model, Problem
 from .regrouping import carvings, merges, splits, swap, thin
 from .runs import Optimizer, Run

@@ -11,8 +11,9 @@ import numpy as np
 
 from ..clustering import spread_out_centers
 from .arrays import Flags, Floats, Ints
+from .assigning import nearest
 from .hartigan import move_single_points
-from .lloyd import Clustering, lloyd, means_of, nearest
+from .lloyd import Clustering, lloyd, means_of
 from .progress import Progress
 
 _TRIAL_ITERATIONS = 100

@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -134,3 +134,14 @@ def test_clusters_that_each_lie_in_a_part_of_the_table():
     points = blobs(np.random.default_rng(0), np.outer([0, 30, 60], np.ones(12)), sizes)
     means = [part.mean(axis=0) for part in np.split(points, np.cumsum(sizes)[:-1])]
     assert_allclose(lc.kmeans(points, 3, start=points[[0, 60_000, -1]]).centers, means, atol=1e-11)
+
+
+@for_random_cases(6)
+def test_every_center_of_a_long_run_is_the_mean_of_its_points(rng):
+    points = rng.normal(size=(9000, 3))
+    points[:4] *= 10 ** rng.uniform(0, 12, (4, 1))
+    trail = lc.kmeans(points, 7, start=points[-7:], max_iterations=40).trail
+    for centers, moved in pairwise(trail):
+        labels = assign(points, centers)[0]
+        for j in np.unique(labels):
+            assert_allclose(moved[j], points[labels == j].mean(axis=0), rtol=1e-11, atol=1e-11)
