@@ -2,12 +2,14 @@
 
 import json
 import re
+from base64 import b64decode
 from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
 from click.testing import CliRunner
 from jupyter_client.session import Session
+from jupyter_server.services.kernels.connection.base import deserialize_binary_message
 from nbformat.v4 import new_code_cell
 
 from lessons_tools.cli import main
@@ -110,13 +112,23 @@ def test_pictures_reach_a_client_of_the_older_protocol(reader):
         ("comm_open", {"target_name": "jupyter.widget.control", "data": {}}),
         ("comm_msg", {"data": {"method": "request_states"}}),
     ]
-    with reader.connect() as connection:
+
+    def next_with_buffers(*asks, comm="c"):
         for kind, content in asks:
-            message = Session().msg(kind, content | {"comm_id": "c"}, metadata={"version": "1.0.0"})
+            message = Session().msg(
+                kind, content | {"comm_id": comm}, metadata={"version": "1.0.0"}
+            )
             connection.send(json.dumps(message | {"channel": "shell"}, default=str))
         while isinstance(frame := connection.recv(60), str):
             pass
-    assert b"JFIF" in frame
+        return deserialize_binary_message(frame)
+
+    with reader.connect() as connection:
+        states = next_with_buffers(*asks)["content"]["data"]["states"]
+        (tools,) = (name for name, model in states.items() if "near" in model["state"])
+        near = {"data": {"method": "update", "state": {"near": True}}}
+        (picture,) = next_with_buffers(("comm_msg", near), comm=tools)["buffers"]
+    assert b"JFIF" in b64decode(bytes(picture).removeprefix(b"data:image/jpeg;base64,"))
 
 
 def test_a_kernel_outlives_a_break_but_not_a_long_one(reader):
