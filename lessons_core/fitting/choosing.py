@@ -14,7 +14,7 @@ import numpy as np
 from ..errors import InputError
 from . import checks
 from .arrays import Seed
-from .em_search import Search, flaws
+from .em_search import Search, finished, flaws
 from .fits import Fit, checked_limits, report
 from .hmm_fit import chain_problem, fit_hmm
 from .mixture_fit import fit_mixture, mixture_problem
@@ -114,7 +114,7 @@ def choose_k(
                 sweep.search_further(waiting[0])
             elif not sweep.shrink(best):
                 break
-        optimizer.finish(problem, sweep.runs[best])
+        sweep.runs[best] = finished(problem, sweep.runs[best], optimizer)
     fits = {k: report(problem, run, searched=True) for k, run in sweep.runs.items()}
     return Choice(best, by, fits, [k for k in numbers if badness(k)[0]], held_out)
 

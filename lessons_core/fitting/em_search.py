@@ -6,7 +6,7 @@ to be spare, all that is left to find is a better fit to the noise, and the sear
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Generic
 
@@ -45,6 +45,13 @@ def flaws(problem: Problem[Model], run: Run[Model]) -> int:
         collapsed = problem.family(run.models[-1]).collapsed(problem.observations, run.counts)
         run.flaws = int((collapsed | (run.counts < UNUSED)).sum())
     return run.flaws
+
+
+def finished(problem: Problem[Model], run: Run[Model], optimizer: Optimizer) -> Run[Model]:
+    """The run climbed to its top, or as it was if the way on leads to a collapse."""
+    onward = replace(run, models=[*run.models], history=[*run.history])
+    optimizer.finish(problem, onward)
+    return run if flaws(problem, onward) > flaws(problem, run) else onward
 
 
 @dataclass
@@ -124,7 +131,7 @@ class Search(Generic[Model]):
                 break
         for variations in self.problem.variations(best.models[-1], best.counts):
             best = min(best, self.race(variations, best, finalists=2), key=self.rank)
-        best.spare = worth <= 1
+        best.spare = worth <= 1 and self.k > 2
         return best
 
     def race(

@@ -13,7 +13,7 @@ from ..errors import InputError
 from . import checks
 from .arrays import Floats, Ints, Seed, likeliest, one_hot
 from .decoding import viterbi
-from .em_search import Search, kmeans_weights
+from .em_search import Search, finished, kmeans_weights
 from .models import HMM, Mixture, responsibilities
 from .problem import UNUSED, Model, Problem
 from .progress import Progress, reporting
@@ -115,7 +115,7 @@ def fit(
         if first is not None:
             return report(problem, optimizer.plain(problem, Run([first])), searched=False)
         run = _search(problem, k, rng, optimizer, checkpoint.inherited() if checkpoint else [])
-        return report(problem, optimizer.finish(problem, run), searched=True)
+        return report(problem, finished(problem, run, optimizer), searched=True)
 
 
 def checked_limits(max_iterations: int, tolerance: float | None) -> tuple[int, float | None]:

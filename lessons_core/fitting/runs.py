@@ -87,7 +87,7 @@ class Optimizer:
             return self._climb(problem, run, self.max_iterations, self.tolerance)
         if run.spare:
             return self._climb(problem, run, self.max_iterations, max(0.05, 1e-6 * n))
-        soon = len(run.history) + min(max(300_000 // n, 2), 30)
+        soon = len(run.history) + min(max(300_000 // n, 2), 100)
         self._climb(problem, run, min(soon, self.max_iterations), tight_tolerance(problem))
         if run.converged or len(run.history) > self.max_iterations:
             return run
