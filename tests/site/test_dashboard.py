@@ -126,7 +126,7 @@ def test_pictures_reach_a_client_of_the_older_protocol(reader):
     with reader.connect() as connection:
         states = next_with_buffers(*asks)["content"]["data"]["states"]
         (tools,) = (name for name, model in states.items() if "near" in model["state"])
-        near = {"data": {"method": "update", "state": {"near": True}}}
+        near = {"data": {"method": "update", "state": {"narrow": True, "near": True}}}
         (picture,) = next_with_buffers(("comm_msg", near), comm=tools)["buffers"]
     assert b"JFIF" in b64decode(bytes(picture).removeprefix(b"data:image/jpeg;base64,"))
 
