@@ -44,6 +44,8 @@ def answer_the_first(page):
     expect(question.get_by_role("button", name="Yes").locator(FORMULA)).to_be_visible()
     for veiled in (result, commentary, shown(page, "It depends."), shown(page, "What to notice")):
         expect(veiled).to_be_hidden()
+    veils = page.locator(f'[data-result-of="{question.get_attribute("data-key")}"]')
+    assert sum(each.evaluate("(veil) => veil.offsetHeight > 10") for each in veils.all()) == 1
     question.get_by_role("switch").press("Tab")
     assert not page.evaluate("document.activeElement.closest('[data-veiled] *')")
     question.get_by_role("button", name="Yes").press("Enter")

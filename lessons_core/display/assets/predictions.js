@@ -58,10 +58,16 @@ function refresh() {
     const source = JSON.stringify([given, reviewing]);
     if (drawn.get(question) !== source) drawQuestion(question, given, reviewing, state);
     drawn.set(question, source);
+    let noticed = false; // one notice serves for all that is veiled in a row
     for (const cell of cells) {
+      noticed &&= !cell.matches(".jp-CodeCell");
       // A code cell's own text stays, and so does a Markdown cell's editor.
       const parts = cell.matches(".jp-Cell") ? cell.querySelectorAll(".jp-Cell-outputArea, .jp-MarkdownOutput") : [cell];
-      for (const part of parts) results.set(part, [key, state === "open" && !linkedTo.has(key)]);
+      for (const part of parts) {
+        const notice = !noticed && part.childElementCount > 0;
+        noticed ||= notice;
+        results.set(part, [key, state === "open" && !linkedTo.has(key), notice]);
+      }
     }
   }
   for (const part of document.querySelectorAll("[data-result-of]")) {
@@ -69,9 +75,10 @@ function refresh() {
     delete part.dataset.resultOf;
     part.removeAttribute("data-veiled");
   }
-  for (const [part, [key, veiled]] of results) {
+  for (const [part, [key, veiled, notice]] of results) {
     if (part.dataset.resultOf !== key) part.dataset.resultOf = key;
-    part.toggleAttribute("data-veiled", veiled);
+    if (veiled) part.dataset.veiled = notice ? "notice" : "";
+    else part.removeAttribute("data-veiled");
     // Commentary is folded, for those who read a notebook before they run it.
     for (const fold of veiled ? [] : part.querySelectorAll("details.hc-commentary:not([data-opened])")) {
       fold.open = fold.dataset.opened = true;
