@@ -3,9 +3,11 @@
 import json
 from hashlib import sha256
 from html import escape
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from lessons_core.display import Steps
 from lessons_core.display.canvas import Canvas
@@ -31,7 +33,7 @@ def steps_html(steps: Steps, site: Path) -> str:
     for step in kept:
         plot = steps.frame(step)
         pictures = [each.paint(plot.draw, plot.layout) for each in canvases if plot.draw]
-        html = plot.figure_html([_save(picture, "jpg", site) for picture in pictures])
+        html = plot.figure_html([_save(_smaller(picture), "webp", site) for picture in pictures])
         frames.append({"step": step, "html": html})
     script = _save(f"document.currentScript.frames = {json.dumps(frames)};".encode(), "js", site)
     last, name = len(kept) - 1, escape(steps.name)
@@ -42,6 +44,13 @@ def steps_html(steps: Steps, site: Path) -> str:
         f'<input type="range" max="{last}" value="{last}" aria-label="{name}" autocomplete="off">'
         f"<span>{name} {kept[-1]}</span></div><div>{html}</div>"
     )
+
+
+def _smaller(jpeg: bytes) -> bytes:
+    """A third of the size. It takes too long for a live explorer."""
+    webp = BytesIO()
+    Image.open(BytesIO(jpeg)).save(webp, "webp", quality=80, method=2)
+    return webp.getvalue()
 
 
 def _save(content: bytes, ending: str, site: Path) -> str:
