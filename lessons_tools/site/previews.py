@@ -17,6 +17,7 @@ from PIL import Image
 from lessons_core.classroom.courses import START_PAGE
 
 from .chapters import Chapter
+from .drafts import with_drafts
 from .pages import cell_html, chapter_page
 from .runs import WIDGET, ChapterRun
 
@@ -39,7 +40,7 @@ async def make_preview(
 
     addresses = {each: f"/voila/render/{quote(each)}" for each in chapters} | {START_PAGE: "/"}
     made_from = _outline(run.notebook), [_digest(each) for each in await _cells(run.notebook, [])]
-    extras = {"stand_in": stand_in, "config": config, "made_from": made_from}
+    extras = {"stand_in": stand_in, "draft": with_drafts, "config": config, "made_from": made_from}
     pieces = chapter_page(
         "live.html", chapter, run.notebook, chapters, addresses, "/site/files/", **extras
     )

@@ -13,9 +13,10 @@ from markupsafe import Markup
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
 
+from lessons_core.classroom.courses import ASSIGNMENTS, CHECKS
 from lessons_core.errors import InputError
 
-from ..folders import is_public
+from ..folders import has_solutions, is_public
 from .chapters import Chapter
 
 _ADDRESS_IN_HTML = re.compile(
@@ -80,6 +81,12 @@ class Prose(IPythonRenderer):
             return super().link(text, address, title)
         return f"{text} (in your own copy of the course: <code>{escape(unquote(url))}</code>)"
 
+    def _is_assignment(self, name: str) -> bool:
+        """Its link leads to the page of downloads, which also has what it needs to run."""
+        is_there = posixpath.dirname(name) == ASSIGNMENTS and (self.folder / name).is_file()
+        are_offered = has_solutions(self.folder) or (self.folder / CHECKS).is_dir()
+        return name.endswith(".ipynb") and is_there and are_offered
+
     def _address(self, url: str) -> str | None:
         """Where `url` leads on the site; None for a file that is not published."""
         parts = urlsplit(url)
@@ -89,6 +96,9 @@ class Prose(IPythonRenderer):
         fragment = f"#{parts.fragment}" if parts.fragment else ""
         if name in self.addresses:
             return self.addresses[name] + fragment
+        if self._is_assignment(name):
+            page = posixpath.normpath(f"{self.files_at}../downloads/index.html")
+            return f"{page}#{quote(name)}"
         if name.endswith(".ipynb") or not is_public(self.folder, name):
             return None
         self.linked.add(name)

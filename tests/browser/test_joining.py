@@ -20,7 +20,7 @@ def open_early(dashboard, new_page, problems):
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.route("**/site/join/*", lambda route: held.append(route))
         page.goto(f"{dashboard.url}/voila/render/{NAME}")
-        expect(page.locator(".hc-question, .hc-version").filter(has_text="$")).to_have_count(0)
+        expect(page.locator(".draft")).to_have_count(0)
 
         def join():
             held[0].continue_()
@@ -49,6 +49,15 @@ def test_what_is_done_early_takes_effect(open_early):
     expect(stepper.get_by_role("slider")).to_be_focused()
     expect(page.locator(".hc-question").first).to_have_attribute("data-state", "answered")
     expect(page.locator(".hc-version:visible input").first).to_have_value("5/11")
+
+
+def test_formulas_show_without_voila(dashboard, new_page):
+    page = new_page()
+    page.route("**/voila/static/*", lambda route: route.abort())
+    page.goto(f"{dashboard.url}/voila/render/{NAME}")
+    question = page.locator(".hc-asked").first
+    expect(question.locator("math msub").first).to_be_visible()
+    assert "$" not in question.inner_text()
 
 
 def test_a_touch_asks_to_go_first_with_the_pages_ticket(open_early):
