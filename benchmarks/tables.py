@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from time import perf_counter, process_time
 
@@ -24,10 +25,12 @@ def cases(folder: Path) -> Iterator[tuple[str, Path, Callable[[Path], pd.DataFra
         x1=rng.integers(0, 5000, _BLOCK),
         x9=numbers["x9"].mask(rng.random(_BLOCK) < 0.01),
     )
+    named = numbers.assign(x0="S@")  # each gets a number of its own
     german = {"sep": ";", "decimal": ","}
     for name, table, rows, options in [
         ("CSV of numbers", numbers, ROWS, {}),
         ("CSV with quoted text, counts and gaps", mixed, ROWS, {}),
+        ("CSV with a name for each row", named, ROWS, {}),
         ("Semicolons and decimal commas", mixed, ROWS, german),
         ("UTF-16 with tabs", numbers, ROWS // 2, {"sep": "\t", "encoding": "utf-16"}),
         ("A small CSV", mixed[:300], 300, {}),
@@ -35,24 +38,22 @@ def cases(folder: Path) -> Iterator[tuple[str, Path, Callable[[Path], pd.DataFra
         header, _, body = table.to_csv(index=False, **options).partition("\n")
         path = folder / "table.csv"
         text = f"{header}\n{body * (rows // len(table))}"
+        text = text.replace("@", "{}").format(*range(rows))
         path.write_bytes(text.encode(options.get("encoding", "utf-8")))
         yield name, path, partial(pd.read_csv, **options)
     pd.concat([mixed, mixed])[:SHEET_ROWS].to_excel(folder / "table.xlsx", index=False)
     yield "Excel", folder / "table.xlsx", partial(pd.read_excel, engine="calamine")
 
 
-def best_of_three(
-    readers: list[Callable[[Path], pd.DataFrame]], path: Path
-) -> tuple[np.ndarray, list[pd.DataFrame]]:
-    """Each reader's seconds, on the clock and of the processor, taking turns; and its table."""
-    times = np.empty((3, len(readers), 2))
+def best_of_five(readers: list[Callable[[Path], pd.DataFrame]], path: Path) -> np.ndarray:
+    """Each reader's seconds, on the clock and of the processor, taking turns."""
+    times = np.empty((5, len(readers), 2))
     for turn in times:
-        tables = []
         for spent, read in zip(turn, readers, strict=True):
             began = np.array([perf_counter(), process_time()])
-            tables.append(read(path))
+            read(path)
             spent[:] = [perf_counter(), process_time()] - began
-    return times.min(axis=0), tables
+    return times.min(axis=0)
 
 
 def time_workbench() -> None:
@@ -89,16 +90,18 @@ def time_workbench() -> None:
 
 
 def main() -> None:
-    print("| File of ten columns | Rows | MB | read_table, s | pandas, s | Ratio | Of CPU time |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print("| File of ten columns | Rows | read_table, s | pandas, s | Ratio | In CPU time ", end="")
+    print("| Ratio to pyarrow |\n|---|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for name, path, peer in cases(Path(folder)):
-            (ours, theirs), (table, expected) = best_of_three([read_table, peer], path)
-            pd.testing.assert_frame_equal(table, expected, check_exact=True)
-            size = path.stat().st_size / 1e6
+            pd.testing.assert_frame_equal(table := read_table(path), peer(path), check_exact=True)
+            has_pyarrow = path.suffix == ".csv" and find_spec("pyarrow")
+            peers = [peer, partial(peer, engine="pyarrow")] if has_pyarrow else [peer]
+            ours, theirs, *pyarrow = best_of_five([read_table, *peers], path)
+            to_pyarrow = f"{ours[0] / pyarrow[0][0]:.1f}" if pyarrow else ""
             print(
-                f"| {name} | {len(table):,} | {size:.2f} | {ours[0]:.3f} | {theirs[0]:.3f} "
-                f"| {ours[0] / theirs[0]:.1f} | {ours[1] / theirs[1]:.1f} |"
+                f"| {name} | {len(table):,} | {ours[0]:.3f} | {theirs[0]:.4f} "
+                f"| {ours[0] / theirs[0]:.1f} | {ours[1] / theirs[1]:.1f} | {to_pyarrow} |"
             )
     time_workbench()
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lessons_core.data.reading import Ambiguous, read_table
+from lessons_core.data.reading import Ambiguous
 from tests.data.reading import LONG, answers, cells, read
 
 
@@ -93,13 +93,25 @@ def test_no_answer_silences_a_summary_inside(name):
     assert answers(text, last_row=8, skip=[2])["leaving out such rows"]["skip"] == [2, 4]
 
 
-@pytest.mark.parametrize("odd", ["1.5,10,3", "1.5", "1.5,007", "1.5,oops", "# a break"])
-def test_a_large_file_is_read_from_disk_as_from_memory(odd, tmp_path):
-    text = "x,y\n" + "1.5,10\n" * 2**18 + f"{odd}\n" + LONG  # where pandas begins a block
-    (tmp_path / "table.csv").write_text(text, encoding="utf-8", newline="")
-    for reader in [lambda: read_table(tmp_path / "table.csv"), lambda: read(text)]:
-        if odd in ("1.5,10,3", "1.5"):
-            with pytest.raises(Ambiguous, match="Line 262,146"):
-                reader()
-        else:
-            assert reader()["y"][2**18] == (odd.partition(",")[2] or 10)
+@pytest.mark.parametrize("odd", ["1.5,10,3", "1.5", "1.5,007", "1.5,oops", "1.5,é", "# a break"])
+@pytest.mark.parametrize("at", [500, 501, 502])
+def test_an_odd_row_is_noticed_where_the_parts_of_a_large_file_meet(odd, at, monkeypatch):
+    monkeypatch.setattr("lessons_core.data.reading.text._PART", 5000)
+    monkeypatch.setattr("lessons_core.data.reading.text._BLOCK", 3504 + at % 500)
+    text = "x,y\n" + "1.5,10\n" * at + f"{odd}\n" + "1.5,10\n" * (1001 - at)
+    if odd in ("1.5,10,3", "1.5"):
+        assert answers(text) == {"leaving out such rows": {"skip": [at + 2]}}
+    else:
+        assert read(text, "cp1252")["y"][at] == (odd.partition(",")[2] or 10)
+
+
+def test_codes_keep_their_zeros_in_a_part_that_has_nothing_else(monkeypatch):
+    monkeypatch.setattr("lessons_core.data.reading.text._PART", 1000)
+    table = read("site,x\n" + "007,1.5\n" * 300 + "pond,2.5\n" * 900)
+    assert set(table["site"]) == {"007", "pond"}
+
+
+@pytest.mark.parametrize("option", [{"header": "1"}, {"separator": ", "}, {"encoding": "hex"}])
+def test_a_bad_option_is_named(option):
+    with pytest.raises(ValueError, match=f"{next(iter(option))} must be"):
+        read("x\n1\n", **option)

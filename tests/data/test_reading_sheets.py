@@ -67,8 +67,8 @@ def test_a_blank_in_a_series_is_a_missing_value(workbook):
 
 
 def test_a_well_is_not_a_power_of_ten(workbook):
-    table = read_table(workbook(data=[["well", "x"], ["1E1", 1.5], ["2E3", 2.5]]))
-    assert table["well"].tolist() == ["1E1", "2E3"]
+    table = read_table(workbook(data=[["well", "x"], ["1E1", 1.5], ["2e3", 2.5]]))
+    assert table["well"].tolist() == ["1E1", "2e3"]
 
 
 def test_several_sheets(workbook):
@@ -112,6 +112,7 @@ def test_workbooks_that_are_refused(workbook, tmp_path, monkeypatch):
         ({"x": np.array([1, 2, 250], np.uint8)}, {}, [[1], [2], [250]]),
     ],
 )
+@pytest.mark.filterwarnings("error::DeprecationWarning")
 def test_matrices(tmp_path, variables, options, expected):
     savemat(tmp_path / "a.mat", variables, **options)
     np.testing.assert_array_equal(read_table(tmp_path / "a.mat"), expected)

@@ -84,6 +84,9 @@ def test_one_table_saved_in_many_ways(text):
         ('a,n\n"x\n\ny, ""z""",1\n"p\nq",2\n', {"a": ['x\n\ny, "z"', "p\nq"], "n": [1, 2]}),
         ("tags,n\na;b,1\nc;d,2\n", {"tags": ["a;b", "c;d"], "n": [1, 2]}),
         ("a,b\nJo Ann,red\nAl Bo,blue\n", {"a": ["Jo Ann", "Al Bo"], "b": ["red", "blue"]}),
+        # A table that is a small part of its file
+        pytest.param("x,y\n" + ROWS + ",\n" * 3000, XY, id="blanks"),
+        pytest.param("# a comment\n" * 3000 + "x,y\n" + ROWS, XY, id="comments"),
         # Names
         ("a,a,,a 2\n1,2,3,9\n", {"a": [1], "a 3": [2], "column 3": [3], "a 2": [9]}),
         ("land,2019,2020\nA,1.5,2\n", {"land": ["A"], "2019": [1.5], "2020": [2]}),

@@ -22,8 +22,6 @@ _SUMMARY = re.compile(rf"(?i)({'|'.join(_STATISTICS)}|(min|max)(imum)?|sem|count
 _PLAIN = rf"(?i)({'|'.join([*_STATISTICS][:3])}|stdev)\b.{{,20}}|.{{,20}} (total|mean|average)"
 _WORDS = ["total", "sum", "somme", "gesamt", "mean", "av", "mittel", "moyenne", "median", "stdev"]
 
-Numbers = list[np.ndarray]  # some of the columns
-
 
 def possible_ends(shape: Shape, first: int, last: int) -> list[int]:
     """The last row that is surely data, then each row below it that is not surely a note."""
@@ -97,7 +95,7 @@ def last_sample(shape: Shape, rows: np.ndarray, columns: list[Column], ends: lis
     return ends[0]
 
 
-def _agrees(name: str, numbers: Numbers, i: int, end: int) -> bool:
+def _agrees(name: str, numbers: list, i: int, end: int) -> bool:
     """Whether most numbers of row i are what its name says they are, for the rows above `end`."""
     statistic = [f for pattern, f in _STATISTICS.items() if re.match(rf"(?i)({pattern})\b", name)]
     given = [column for column in numbers if np.isfinite(column[i])]
@@ -114,7 +112,7 @@ def _named(labels: Column) -> np.ndarray:
     return np.flatnonzero(is_named & (is_named.mean() < 0.4))
 
 
-def _subtotals(numbers: Numbers, at: np.ndarray) -> np.ndarray:
+def _subtotals(numbers: list, at: np.ndarray) -> np.ndarray:
     """Of the rows that close a block, those that summarize it, if most blocks have one."""
     after = np.r_[0, at + 1][:-1]
     starts = np.maximum.accumulate(np.where(at > after, after, 0))
@@ -124,7 +122,7 @@ def _subtotals(numbers: Numbers, at: np.ndarray) -> np.ndarray:
     return at[from_the_match_on & (2 * len(set(starts[matches])) > blocks)]
 
 
-def _computed(numbers: Numbers, starts: np.ndarray, at: np.ndarray, chance: float) -> np.ndarray:
+def _computed(numbers: list, starts: np.ndarray, at: np.ndarray, chance: float) -> np.ndarray:
     """For each row `at`, whether most numbers are the sum or the mean from its start."""
     edges, errors = np.union1d(np.r_[0, starts], at), []
     for column in numbers:

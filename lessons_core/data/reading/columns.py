@@ -14,7 +14,8 @@ from .numerals import CODE, FLAG, FLAGGED, MISSING, is_number, possible_marks, t
 from .options import Ambiguous, quoted
 from .text import Text
 
-_MEASURE = re.compile(r"\W{0,3}(\d[\d.,'’\s]*([eE][-+−]?\d+)?\D{0,5}|inf)")  # a number, or nearly
+_MEASURE = re.compile(r"(?i)\W{0,3}((?!\d+\.\d\d?\.)\d[\d.,'’\s]*(e[-+−]?\d+)?\D{0,5}|inf\w*)")
+_CODE_IN_SHEET = re.compile(rf"{CODE.pattern}|\d+[eE]\d+")  # text such as 1E1 was meant as text
 
 
 class Column:
@@ -28,12 +29,14 @@ class Column:
             return
         # Each distinct cell is looked at once. An empty one has the code −1.
         self.codes, distinct = pd.factorize(self.values)
-        tidy = [v.strip() if type(v) is str else _from_sheet(v) for v in distinct.tolist()]
+        tidy = [*map(str.strip if shape.grid.separator else _from_sheet, distinct.tolist())]
         self.cells = (["" if v in missing else v for v in tidy] if missing else tidy) + [""]
         some = [str(v) for v in self.cells[:200] if v not in MISSING]
         looks_numeric = 5 * sum(bool(_MEASURE.fullmatch(v)) for v in some) >= max(1, len(some))
         if kind == "text" or not ((kind or looks_numeric) and self._convert(shape, bool(kind))):
-            text = [f"{v:.15g}" if type(v) is float else v or np.nan for v in self.cells]
+            text = [
+                str(v).removesuffix(".0") if type(v) is float else v or np.nan for v in self.cells
+            ]
             self.values = pd.Series(pd.Series(text).array.take(self.codes), copy=False)
 
     def _convert(self, shape: Shape, insisted: bool) -> bool:
@@ -49,8 +52,8 @@ class Column:
             self.note = f"is kept as text: row {row:,} of the table has {quoted(odd[0])}"
             self.flagged = odd[0] if odd != written and all(map(FLAGGED.fullmatch, odd)) else ""
             return False
-        elif any(CODE.fullmatch(v) or (not shape.grid.separator and "E" in v) for v in written):
-            return False  # in a sheet, text such as 1E1 was meant as text
+        elif any(map((CODE if shape.grid.separator else _CODE_IN_SHEET).fullmatch, written)):
+            return False
         marks, marked = possible_marks(written), [v for v in written if "." in v or "," in v]
         if not (marks or insisted):
             self.note = "is kept as text: it mixes decimal marks or currencies"
@@ -95,8 +98,8 @@ def read_columns(shape: Shape, names: Row, rows: np.ndarray) -> list[Column]:
     return [Column(shape, t, body[j]) for j, t in enumerate(unique_names(names, body.shape[1]))]
 
 
-def _from_sheet(value: Any) -> str | float:
-    return float(value) if type(value) in (int, float) else str(value).removesuffix(" 00:00:00")
+def _from_sheet(v: Any) -> str | float:
+    return float(v) if type(v) in (int, float) else str(v).strip().removesuffix(" 00:00:00")
 
 
 def unique_names(names: list[str], width: int = 0) -> list[str]:

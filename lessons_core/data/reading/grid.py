@@ -40,9 +40,12 @@ class Grid(Protocol):
     def sample(self, first: int, last: int | None) -> list[int]:
         """Rows from all over the range, without blanks, or comments while others remain."""
         last = min(last or self.size, self.size)
-        rows = np.unique(np.linspace(first, last, 60 * (first <= last)).astype(int)).tolist()
-        rows = [n for n in rows if self.line(n).strip(" \t,;")]
-        return [n for n in rows if not COMMENT.match(self.line(n).lstrip(' "'))] or rows
+        for count in (60, 6000):  # more, where the table is a small part of the file
+            rows = np.unique(np.linspace(first, last, count * (first <= last)).astype(int)).tolist()
+            rows = [n for n in rows if self.line(n).strip(" \t,;")]
+            if len(plain := [n for n in rows if not COMMENT.match(self.line(n).lstrip(' "'))]) > 9:
+                break
+        return plain or rows
 
 
 def filled(row: Row) -> int:

@@ -18,7 +18,7 @@ from .grid import Grid, Row
 from .options import ALIGNED, MOST_COLUMNS, NO_SEPARATOR, SPACES, Options, check_shape
 from .separators import cut, find_gaps, propose_separator, split
 
-_BLOCK, _PART = 1 << 18, 1 << 23  # bytes that are scanned, and parsed, at once
+_BLOCK, _PART = 1 << 19, 1 << 23  # bytes that are scanned, and parsed, at once
 # The marks that programs write. A column with any other is read as text, and converted after.
 _NO_NUMBER = ["", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "null", "NULL", "-", "?", "."]
 _UNUSED = "\x1f"  # a separator that no file has
@@ -52,24 +52,23 @@ class Text(Grid):
         """Find where each line starts. False if the lines may not be the rows."""
         self.content = memoryview(content)[3 * (content[:3] == "\ufeff".encode()) :]
         self._bytes = np.frombuffer(self.content, np.uint8)
-        found, kinds = self._where(lambda b: (b <= _RETURN) ^ (b == _TAB) | (b == _QUOTE))
+        found, kinds, before = self._where(lambda b: (b <= _RETURN) ^ (b == _TAB) | (b == _QUOTE))
         breaks = np.flatnonzero(kinds == _BREAK)
         unended = np.array([len(self.content)] * (self.content[-1:] not in (b"", b"\n")), int)
         self._starts = np.concatenate([[0], found[breaks] + 1, unended])
         self.size = len(self._starts) - 1
         quotes = kinds == _QUOTE
-        self._spaced_quotes = bool((self._bytes[found[quotes] - 1] == ord(" ")).any())
-        lone_return = (self._bytes.take(found[kinds == _RETURN] + 1, mode="clip") != _BREAK).any()
+        self._spaced_quotes = bool((quotes & (before == ord(" "))).any())
+        lone_return = np.count_nonzero(kinds == _RETURN) > (before[breaks] == _RETURN).sum()
         open_quote = quotes.any() and np.logical_xor.accumulate(quotes)[np.r_[breaks, -1]].any()
         return bool(kinds.all() and not lone_return and not open_quote)
 
     def _where(self, test: Callable[[np.ndarray], np.ndarray]) -> list[np.ndarray]:
-        """The offsets of the bytes that pass, and those bytes. A test may look two ahead."""
+        """The offsets that pass, their bytes, and the bytes before. A test may look two ahead."""
 
-        def scan(start: int) -> tuple[np.ndarray, np.ndarray]:
-            block = self._bytes[start : start + _BLOCK + 2]
-            found = np.flatnonzero(test(block)[:_BLOCK])
-            return start + found, block[found]
+        def scan(start: int) -> tuple[np.ndarray, ...]:
+            found = start + np.flatnonzero(test(self._bytes[start:][: _BLOCK + 2])[:_BLOCK])
+            return found, self._bytes.take(found), self._bytes.take(found - 1)
 
         blocks = _in_threads(scan, range(0, len(self._bytes) + 1, _BLOCK))
         return [np.concatenate(each) for each in zip(*blocks, strict=True)]
@@ -107,8 +106,8 @@ class Text(Grid):
 
     def parse(self, rows: np.ndarray, types: list[Any], mark: str) -> pd.DataFrame:
         check_shape(len(rows), len(types))
-        # pandas judges the width by the first row, so each part starts with one that is right.
-        model = self.separator.join("0" * len(types)).encode() + b"\n"
+        # pandas judges the width and the kinds by what it sees, so each part starts with a model.
+        model = self.separator.join("x" if each else "0" for each in types).encode() + b"\n"
 
         def parse_part(part: np.ndarray) -> pd.DataFrame:
             return pd.read_csv(
