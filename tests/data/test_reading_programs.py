@@ -80,6 +80,7 @@ AFTER_AN_ANSWER = {
     "means of groups": "site,id,a,b\n" + blocks("pond," + NAMED, "pond,,{:.2f},{:.2f}\n", np.mean),
     "sums in bare numbers": "a,b\n" + blocks("{a},{b}", "{:.2f},{:.2f}\n\n", np.sum),
     "a mean and its spread": f"a,b\n{lines('{a},{b}')}{MEAN}\n{SD}\n",
+    "a summary in any language": f"id,a,b\n{lines(NAMED)}Nejvyšší,35.1,99.5\n",
     "both ends": f"id,a,b\nkind,wet,dry\n{lines(NAMED)}Ø,{MEAN}\n",
 }
 

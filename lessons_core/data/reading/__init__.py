@@ -50,8 +50,7 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
 def open_grid(content: bytes | memoryview, name: str, options: Options) -> Grid:
     """The rows of a file, whose form is told from its content."""
     if len(content) > MOST_BYTES:
-        limit = f"{MOST_BYTES // 10**6} MB"
-        raise InputError(f"It is larger than the limit of {limit}. Save fewer rows or columns.")
+        raise InputError(f"It is past the limit of {MOST_BYTES // 10**6} MB. Save fewer rows.")
     start = bytes(content[:20])
     is_workbook = start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
     is_matlab_4 = name.lower().endswith(".mat") and b"\0" in start[:4]  # it has no signature

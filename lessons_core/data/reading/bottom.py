@@ -49,14 +49,15 @@ def _is_note(shape: Shape, n: int) -> bool:
 
 
 def _is_odd(shape: Shape, n: int, is_below: bool) -> bool:
-    """Whether it is labeled as a summary, lacks a label or numbers, or is the first after a gap."""
-    grid, row = shape.grid, shape.grid[n]
-    labeled = [j for j in shape.labels[:1] if n > 4 and all(each[j] for each in shape.sample[:-2])]
+    """Whether its label is a summary's, missing or the odd one out; or it is wordy, or apart."""
+    grid, row, usual = shape.grid, shape.grid[n], shape.sample[1:-3]
+    labeled = [j for j in shape.labels[:1] if usual and all(each[j] for each in usual)]
     unlabeled = shape.values(row) and any(not any(row[j : j + 1]) for j in labeled)
+    outsider = labeled == [0] and len({re.sub(r"\d+", "0", each[0]) for each in usual}) == 1
     wordy = is_below and is_word(label(row)) and not MISSING.intersection(row[1:]) - {""}
     solid = len(shape.regular) > 1 and all(any(grid[m]) for m in range(n - 9, n - 3))
     apart = solid and not any(grid[n - 1]) and not shape.options.blank_rows
-    odd = _SUMMARY.match(label(row)) or unlabeled or wordy or apart
+    odd = _SUMMARY.match(label(row)) or unlabeled or (outsider and usual[4:]) or wordy or apart
     return bool(odd and shape.numeric and not shape.is_familiar(row))
 
 

@@ -34,9 +34,7 @@ class Column:
         some = [str(v) for v in self.cells[:200] if v not in MISSING]
         looks_numeric = 5 * sum(bool(_MEASURE.fullmatch(v)) for v in some) >= max(1, len(some))
         if kind == "text" or not ((kind or looks_numeric) and self._convert(shape, bool(kind))):
-            text = [
-                str(v).removesuffix(".0") if type(v) is float else v or np.nan for v in self.cells
-            ]
+            text = [f"{v:.15g}" if type(v) is float else v or np.nan for v in self.cells]
             self.values = pd.Series(pd.Series(text).array.take(self.codes), copy=False)
 
     def _convert(self, shape: Shape, insisted: bool) -> bool:
@@ -46,7 +44,7 @@ class Column:
         if insisted:
             self.cells = [FLAG.sub("", v) if type(v) is str else v for v in self.cells]
             written = [v for v in self.cells if type(v) is str and is_number(v)]
-            self.note = f"is read as numbers, so {quoted(odd[0])} loses its text" if odd else ""
+            self.note = "is numbers now: flags are dropped, and other text is missing" * bool(odd)
         elif odd:
             row = np.argmax(self.codes == self.cells.index(odd[0])) + 1
             self.note = f"is kept as text: row {row:,} of the table has {quoted(odd[0])}"

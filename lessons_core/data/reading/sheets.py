@@ -50,8 +50,7 @@ def open_sheet(content: bytes, options: Options) -> Sheet:
 def _check_unpacked_size(archive: ZipFile) -> None:
     """A small file can unpack to gigabytes, or have one far cell that makes the sheet vast."""
     if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
-        limit = f"{MOST_UNPACKED_BYTES // 10**6:,} MB"
-        raise InputError(f"It unpacks to more than the limit of {limit}. Save the sheet as CSV.")
+        raise InputError(f"It unpacks to over {MOST_UNPACKED_BYTES // 10**6:,} MB. Save it as CSV.")
     if not any(name.startswith("xl/") or name == "content.xml" for name in archive.namelist()):
         raise InputError("It is a zip archive, and no workbook. Unzip it.")
     for sheet in (archive.read(name) for name in archive.namelist() if "worksheets/" in name):
