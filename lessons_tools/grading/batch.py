@@ -59,6 +59,9 @@ class Grader:
         worked = Counter(s.assignment for s in submissions if s.work and not s.untouched)
         names = [name for name, _ in (worked or counts).most_common() if name]
         self.folder.begin(seed, names or self.folder.assignments)
+        in_place = {(r.file, r.sha256) for r in self.folder.records.values() if not r.stray}
+        for each in submissions:  # a folder that grows all term holds the earlier weeks too
+            each.stray &= (each.file, each.sha256) not in in_place
         batch = str(source.resolve())
         slow = self._run(submissions, batch, self.jobs, alone=False)
         self._run(slow, batch, jobs=1, alone=True)
@@ -134,6 +137,7 @@ class Grader:
             sandboxed=self.launcher.sandboxed,
             notes=list(submission.notes),
             graded_at=time.time(),
+            stray=submission.stray,
         )
         if submission.work is None:
             return record, False

@@ -7,6 +7,7 @@ system named, or of the instructor's answer. Anything less becomes a question.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
+from statistics import median
 from typing import TypeVar
 
 from lessons_core.classroom.exercises import Name
@@ -20,9 +21,14 @@ from .whose import IGNORE, Query, Whose, fingerprint
 
 T = TypeVar("T")
 _A_CLASS = 5  # so many names of Canvas's form, each with a number of its own, are no accident
+_FAR = 20  # median deviations from the middle of a batch's upload numbers
 _AT_ONCE = 2  # seconds. Dates that are so close say only in which order files were copied.
 _SAME_NAME = "Another file has much the same name. Give both one student, or two different ones."
 _SAME_TIME = f"The student has several notebooks, and none is later. Write {IGNORE} by the others."
+_STRAY = (
+    "It came with another assignment's batch, and would replace earlier work. "
+    f"Name the student to count it, or write {IGNORE}."
+)
 _IN_TWO = "{} has other work too. Name this file's students, or write " + IGNORE + "."
 
 
@@ -112,8 +118,17 @@ def _trusted(records: list[Record]) -> set[str]:
         canvas = [each.sender for each in batch if each.sender.system == "canvas"]
         names = {each.name.casefold() for each in canvas}
         if len(names) > max(1, sum(each.is_work for each in batch) / 2):
-            keys |= {each.key for each in canvas} - (doubtful if len(names) < _A_CLASS else set())
+            keys |= {each.key for each in canvas} - doubtful
+            keys |= _in_step(canvas) if len(names) >= _A_CLASS else set()
     return keys
+
+
+def _in_step(senders: list[Sender]) -> set[str]:
+    """Canvas numbers all uploads in turn, so a class's lie together, and a student's ID apart."""
+    uploads = {each.key: each.upload for each in senders}.values()
+    middle = median(uploads)
+    reach = _FAR * median(abs(each - middle) for each in uploads)
+    return {each.key for each in senders if abs(each.upload - middle) <= reach}
 
 
 def _labels(records: list[Record]) -> list[str]:
@@ -200,7 +215,7 @@ def _grades(claims: list[_Claim], roster: Roster | None, queries: list[Query]) -
     places = Counter(n for group in groups for n in group[0].people)
     grades, held = [], set[int]()
     for group in groups:
-        asked = _unsettled(group)
+        asked = _strays(group) | _unsettled(group)
         if roster and (twice := {n for n in group[0].people if places[n] > 1}):
             asked = dict.fromkeys(range(len(group)), _IN_TWO.format(roster.names(twice)[0]))
         for n, each in enumerate(group):
@@ -215,6 +230,20 @@ def _grades(claims: list[_Claim], roster: Roster | None, queries: list[Query]) -
     for grade in grades:
         grade.contested = not held.isdisjoint(grade.people)
     return grades
+
+
+def _strays(group: list[_Claim]) -> dict[int, str]:
+    """Last week's notebook in this week's batch may be a resubmission, or the wrong file."""
+    works = {n: each.record for n, each in enumerate(group) if each.record.is_work}
+    strays = {n: each for n, each in works.items() if each.stray and not group[n].answered}
+    if not strays or len(strays) == len(works):
+        return {}
+    best = _latest([each for n, each in works.items() if n not in strays])
+    return {
+        n: _STRAY
+        for n, each in strays.items()
+        if each.sha256 != best.sha256 and _latest([best, each]) is each
+    }
 
 
 def _unsettled(group: list[_Claim]) -> dict[int, str]:

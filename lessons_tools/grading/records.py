@@ -44,6 +44,7 @@ class Record:
     cell_notes: list[str] = field(default_factory=list)
     graded_at: float = 0
     untouched: bool = False
+    stray: bool = False  # it came in a batch of another assignment
     code: list[str] = field(default_factory=list)  # the cells that are the student's own
     shapes: dict[str, str] = field(default_factory=dict)  # see likeness.py
     like_solution: list[str] = field(default_factory=list)

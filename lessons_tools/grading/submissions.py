@@ -30,6 +30,7 @@ class Submission:
     status: str = "graded"
     notes: list[str] = field(default_factory=list)
     untouched: bool = False
+    stray: bool = False
 
     def bring(self, files: dict[PurePosixPath, Entry]) -> None:
         """Let the notebook import these."""
@@ -62,7 +63,10 @@ def collect(
     if not found:
         raise InputError(f"There are no notebooks in {source}.")
     due = due or _due([[each] for each in found])
-    return [replace(each, assignment=each.assignment or due) for each in found], ignored
+    for each in found:
+        each.assignment = each.assignment or due
+        each.stray = due is not None and each.assignment != due
+    return found, ignored
 
 
 def _due(uploads: list[list[Submission]]) -> Name | None:

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -106,6 +107,41 @@ def test_in_a_whole_class_from_canvas_an_upload_can_have_any_name():
     }
     run(files | {"al_0_950_corrected.ipynb": 2})
     assert (scores()["al"], asked()) == ("2", {})
+
+
+@pytest.mark.parametrize("first", [567_890, 20_100_000, 987_654_321])
+def test_emailed_files_in_a_class_from_canvas_are_not_one_student(first):
+    names = ["al", "bo", "cy", "di", "ed"]
+    files = {f"{name}_1{n}_{first + 400 * n}_a.ipynb": 1 for n, name in enumerate(names)}
+    emailed = {"lab_4_20231234_Li.ipynb": 2, "lab_4_20231235_Wu.ipynb": 3}
+    run(files | emailed | {"sheet_1_20231236_Zoe.ipynb": 4})
+    assert asked().keys() == emailed.keys()
+    answer(lab_4_20231234="Li", lab_4_20231235="Wu")
+    assert scores() == dict.fromkeys(names, "1") | {"Li": "2", "Wu": "3", "sheet": "4"}
+
+
+@pytest.mark.parametrize("book", [None, CANVAS])
+@pytest.mark.parametrize(("reply", "score"), [("ignore", "5"), ("doejane", "9")])
+def test_last_weeks_notebook_in_this_weeks_batch_is_a_question(book, reply, score):
+    def janes():
+        found = rows(Path("out/grades.csv"))
+        return [r["score"] for r in found if (r["student"], r["assignment"]) == ("doejane", "1")]
+
+    run({"doejane_1234_100_a.ipynb": 5, "liming_4_101_a.ipynb": 2}, book)
+    shutil.rmtree("in")  # each week's download has the same name
+    week = {"liming_4_201_b.ipynb": earning(3, 2), "wuzoë_123456_202_b.ipynb": earning(4, 2)}
+    for _ in range(2):
+        run(week | {"doejane_1234_200_a-1.ipynb": 9}, book)
+        assert (janes(), list(asked())) == (["5"], ["doejane_1234_200_a-1.ipynb"])
+    assert "Files to settle" not in answer(doejane=reply)
+    assert janes() == [score]
+
+
+def test_next_weeks_notebook_gives_way_to_the_one_that_comes_in_its_own_week():
+    week = {"liming_4_101_a.ipynb": 2, "wuzoë_123456_102_a.ipynb": 3}
+    run(week | {"doejane_1234_100_a.ipynb": earning(1, 2)}, CANVAS)
+    run({"doejane_1234_200_b.ipynb": earning(6, 2)}, CANVAS, "second")
+    assert (entered("Assignment 2 (72)"), asked()) == ([6, None, None, None], {})
 
 
 def test_a_number_and_a_name_that_disagree_are_a_question():
