@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lessons_core.classroom.courses import EXERCISES, course_of, is_course, shipped
+from lessons_core.classroom.courses import ASSIGNMENTS, EXERCISES, course_of, is_course, shipped
 from lessons_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -59,8 +59,14 @@ def _assignment(text: str) -> "Name":
     return int(text) if text.isdecimal() else text
 
 
+def _own_notebook(context: click.Context, argument: click.Parameter, path: Path) -> Any:
+    """JupyterLab's terminal opens in the course's folder, one above the assignments."""
+    below = ASSIGNMENTS / path
+    return _FILE.convert(below if below.exists() and not path.exists() else path, argument, context)
+
+
 @click.command()
-@click.argument("notebook", type=_FILE)
+@click.argument("notebook", type=Path, callback=_own_notebook)
 @_course_option("the one that NOTEBOOK lies in")
 def check(notebook: Path, course: Path | None) -> None:
     """Run a saved assignment as the grader would. Exits with 1 unless every exercise passes.

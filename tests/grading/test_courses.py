@@ -143,6 +143,14 @@ def test_an_open_answer_is_found_whichever_copy_is_edited(course, tmp_path, edit
     assert ("no answer yet" in said) == (place is None)
 
 
+def test_check_finds_an_assignment_from_the_courses_folder(course, tmp_path, monkeypatch):
+    copy_of(course, tmp_path / "copy")
+    hand_in(tmp_path / "copy/assignments", {"rivers.ipynb": rivers(RIGHT)})
+    monkeypatch.chdir(tmp_path / "copy")
+    assert "5 of 5" in lessons("check", "rivers.ipynb").output
+    assert "'lakes.ipynb' does not exist" in lessons("check", "lakes.ipynb").output
+
+
 def test_a_handout_for_another_course(course, tmp_path):
     own = EXERCISE.replace(b"heights", b"depths").replace(b"DATUM = ", b"DATUM = 1  # ")
     hand_in(tmp_path, {"own.py": own})
