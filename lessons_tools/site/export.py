@@ -1,5 +1,6 @@
 """Write the course as static pages that need no server and no network."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from shutil import copyfile, rmtree
@@ -12,6 +13,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell
 from tqdm import tqdm
+from traitlets.config import Config
 
 from lessons_core.errors import InputError
 
@@ -66,8 +68,13 @@ async def _page(
     notebook = chapter.read()
     notebook.cells.insert(0, new_code_cell(f"{_PRELUDE}({draft!r})"))
     here = {"metadata": {"path": str(chapter.path.parent)}}
+    config = Config()
+    # Over TCP, each kernel prints a warning about eavesdroppers. A socket's path must be short.
+    if os.name == "posix" and len(os.fsencode(draft)) < 90:
+        config.KernelManager.transport, config.KernelManager.ip = "ipc", f"{draft}/kernel"
+    client = NotebookClient(notebook, resources=here, store_widget_state=False, config=config)
     try:
-        await NotebookClient(notebook, resources=here, store_widget_state=False).async_execute()
+        await client.async_execute()
     except CellExecutionError as error:
         raise InputError(f"{chapter.name} fails with {error.ename}: {error.evalue}") from None
     pieces = chapter_page("static.html", chapter, notebook, chapters, addresses, f"{_FILES}/")

@@ -1,3 +1,4 @@
+import os
 import re
 
 import pytest
@@ -13,8 +14,9 @@ def notebooks(tmp_path):
     return little_course(tmp_path) / "notebooks"
 
 
-def test_pages_have_each_picture_and_sentence_and_link_to_files(notebooks, tmp_path):
+def test_pages_have_each_picture_and_sentence_and_link_to_files(notebooks, tmp_path, capfd):
     start = export(notebooks, tmp_path / "site")
+    assert os.name != "posix" or "WARNING" not in capfd.readouterr().err
     assert sorted(p.name for p in start.parent.glob("*.html")) == ["01_one.html", "index.html"]
     page = (start.parent / "01_one.html").read_text(encoding="utf-8")
     assert "Slope 1, height 0, seed 1, step 4." in page
