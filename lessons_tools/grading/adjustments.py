@@ -51,13 +51,13 @@ class Adjustments:
         return complaints
 
     def start(self, grades: list[Grade]) -> None:
-        """Create the file, with a row for each answer to mark."""
-        if not self.path.exists():
-            rows = [
-                [each.student, str(each.record.assignment), name, "", ""]
-                for each in grades
-                for name in each.unmarked
-            ]
+        """Create the file, with a row for each answer to mark, unless it has rows already."""
+        rows = [
+            [each.student, str(each.record.assignment), name, "", ""]
+            for each in grades
+            for name in each.unmarked
+        ]
+        if not self.path.exists() or (rows and not self._rows):
             write_table(self.path, [COLUMNS, *rows])
 
     def drafts(self, grades: list[Grade]) -> dict[tuple[int, str], str]:

@@ -75,6 +75,13 @@ def test_the_gradebook_waits_for_the_marks(tmp_path):
 
 
 @pytest.mark.usefixtures("quickly")
+def test_a_run_that_graded_nothing_does_not_leave_the_marks_without_rows(tmp_path):
+    grade(tmp_path, {"ada.ipynb": {"cells": []}}, "--no-sandbox")
+    grade(tmp_path, {"ada.ipynb": earning(1, answer="Because.")}, "--no-sandbox")
+    assert [row["student"] for row in rows(tmp_path / "out/adjustments.csv")] == ["ada"]
+
+
+@pytest.mark.usefixtures("quickly")
 def test_a_mark_holds_until_its_answer_changes(tmp_path):
     def score(points, answer):
         files = {"ada.ipynb": earning(points, answer=answer)}
