@@ -43,6 +43,8 @@ def test_one_word_or_several(recognizer, said):
     listener = Listener(recognizer)
     record(listener, said("four"))
     assert "hears “four”" in listener.screen.sentence and "several" not in listener.screen.sentence
+    record(listener, said("two", "eight"))
+    assert "2 words, “two eight”: choose" in listener.screen.sentence
     record(listener, said("four", "one", "five", "nine", "two"))
     assert "5 words, “four one five nine two”: choose" in listener.screen.sentence
     listener.mode.value = "several words"

@@ -19,8 +19,6 @@ from .adapting import Adaptation
 from .player import Player, asset
 from .results import recognition_plot, take_plot, transcription_plot
 
-LONG_WORD_SECONDS = 0.9
-
 
 @dataclass(frozen=True)
 class Upload:
@@ -87,12 +85,10 @@ class Listener(widgets.VBox):
         if self.mode.value == "several words":
             return transcription_plot(sound, string)
         plot = recognition_plot(sound, self.recognizer.recognize(sound))
-        # One word in a strange voice often passes for two short ones, but seldom for three.
-        seconds = sum(end - start for start, end in string.times)
-        if len(string.words) < (2 if seconds > LONG_WORD_SECONDS else 3):
+        if len(string.words) < 2:
             return plot
         hint = (
-            f"But that sounds like {len(string.words)} words, “{' '.join(string.words)}”: "
+            f"It sounds like {len(string.words)} words, “{' '.join(string.words)}”: "
             "choose “several words” to see them."
         )
         return replace(plot, sentence=f"{plot.sentence} {hint}")
