@@ -96,8 +96,9 @@ class Gaussian(Family):
         return self._under(CovarianceRule.for_points(shape, observations))
 
     def with_floor(self, variances: ArrayLike) -> Self:
-        """This family with independent features, whose variances no refit takes below these."""
-        return self._under(CovarianceRule("diagonal", checks.parameters(variances, "variances", 1)))
+        """This family, with covariances of its present shape that no refit takes below these."""
+        shape = "full" if self.covariances.ndim == 3 else "diagonal"
+        return self._under(CovarianceRule(shape, checks.parameters(variances, "variances", 1)))
 
     def refit(self, observations: ArrayLike, weights: ArrayLike) -> Self:
         if "_rule" not in vars(self):

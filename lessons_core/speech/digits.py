@@ -11,13 +11,13 @@ import numpy as np
 from ..data import storage
 from ..errors import InputError
 from .audio import RATE, Audio, Sound, read_audio
-from .front_ends import FOR_A_CROWD, FOR_A_CROWD_WITH_PEOPLE
+from .front_ends import FOR_A_CROWD
 from .fsdd import cache_folder
 from .recognizer import Recognizer
 from .training import train
 from .voices import DIGITS, Clip, best_voices, first_takes, synthetic_voices
 
-COMPONENTS = 8
+COMPONENTS = 2
 REAL_TAKES = 15  # more would drown the crowd in six men
 
 CROWD = Path(__file__).with_name("synthetic") / "crowd"
@@ -52,13 +52,12 @@ def digit_recognizer(
 def train_digits(
     real: Sequence[Clip] = (), progress: Callable[[Sequence[Any]], Iterable[Any]] = iter
 ) -> Recognizer:
-    """Train on the built-in voices of both synthesizers, and on these clips."""
+    """Train on the built-in voices of all three synthesizers, and on these clips."""
     clips = [*first_takes(synthetic_voices().training, 2), *real]
     crowd = [_takes_in(path) for path in sorted(CROWD.glob("*.ogg"))]
     takes: list[Audio] = [*(take for voice in crowd for take in voice), *clips]
     words = [*DIGITS * len(crowd), *(clip.word for clip in clips)]
-    front_end = FOR_A_CROWD_WITH_PEOPLE if real else FOR_A_CROWD
-    return train(takes, words, components=COMPONENTS, progress=progress, front_end=front_end)
+    return train(takes, words, components=COMPONENTS, progress=progress, front_end=FOR_A_CROWD)
 
 
 def _takes_in(path: Path) -> list[Sound]:

@@ -17,7 +17,6 @@ WINDOW, HOP, FFT_SIZE = 200, 80, 256  # in samples: a frame lasts 25 ms, and one
 FRAMES_PER_SECOND = RATE // HOP
 FREQUENCIES = np.fft.rfftfreq(FFT_SIZE, 1 / RATE)
 BANDS, CEPSTRA = 26, 13
-FEATURES = 2 * CEPSTRA
 MEAN_REACH = 40  # frames on either side, for the running average
 
 _LOUD = 0.03  # of the nearest vowel's power; a fainter frame counts for less in the average
@@ -104,6 +103,11 @@ def describe(
         offset[..., 0] = 0
     c[spoken] -= mean_share * offset
     return np.concatenate([c, slopes], axis=-1)
+
+
+def with_accelerations(features: Floats) -> Floats:
+    """The cepstra and their deltas, followed by the deltas of the deltas."""
+    return np.concatenate([features, deltas(features[..., CEPSTRA:], R=2)], axis=-1)
 
 
 def around(values: np.ndarray, reach: int) -> np.ndarray:

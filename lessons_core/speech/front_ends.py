@@ -18,19 +18,21 @@ class FrontEnd:
     by_vowels: bool = False  # judges the microphone; it helps strangers, but costs in strings
     shares_warp: bool = False  # one for all words, chosen first; or else each word takes its best
     most_excess: float = 1.21  # of misfit in one frame, before the answer is doubted
+    subtracted: float = 1.5  # so many times the noise is taken from the bands
+    floor_fall: float = 0  # in dB from the lowest band to the highest, as a voice's power falls
+    detailed: bool = False  # adds accelerations, and full covariances; they need many takes
 
 
 # Saved recognizers name theirs by number. So never change one: add another.
 FRONT_ENDS = {
     1: FrontEnd(False, mean_share=0.3, warp_cost=2500, most_warp_cost=50, stray_cost=inf),
     2: FrontEnd(
-        True, mean_share=0.3, warp_cost=2500, most_warp_cost=50, stray_cost=8, most_excess=1.5
+        True, mean_share=0.3, warp_cost=2500, most_warp_cost=50, stray_cost=8, most_excess=0.9
     ),
 }
-FRONT_END, FOR_A_CROWD, FOR_A_CROWD_WITH_PEOPLE = 2, 3, 4
 # A stranger's microphone is unknown, so more of the average is taken for it. And if the models
 # know many throats, a cheap warp mostly helps the wrong words.
-FRONT_ENDS[FOR_A_CROWD] = replace(
+FRONT_ENDS[3] = replace(
     FRONT_ENDS[2],
     mean_share=0.7,
     warp_cost=15_000,
@@ -39,8 +41,10 @@ FRONT_ENDS[FOR_A_CROWD] = replace(
     shares_warp=True,
     most_excess=1.25,
 )
-# Models that have heard people fit people better, whatever they say, so doubt must begin sooner.
-FRONT_ENDS[FOR_A_CROWD_WITH_PEOPLE] = replace(FRONT_ENDS[FOR_A_CROWD], most_excess=1.1)
+FRONT_ENDS[4] = replace(FRONT_ENDS[3], most_excess=1.1)
+# Subtracting the noise takes faint consonants with it. Models trained in noise do better without.
+FRONT_ENDS[5] = replace(FRONT_ENDS[3], subtracted=0, floor_fall=15, detailed=True, most_excess=1.2)
+FRONT_END, FOR_A_CROWD = 2, 5
 
 
 def settings_of(front_end: int) -> FrontEnd:

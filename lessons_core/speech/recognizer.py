@@ -16,7 +16,7 @@ from ..hmm import best_path, costs_to_go
 from .adaptation import adapted
 from .audio import Audio
 from .examples import by_word
-from .features import FEATURES, FRAMES_PER_SECOND
+from .features import CEPSTRA, FRAMES_PER_SECOND
 from .front_ends import FRONT_END, settings_of
 from .utterance import Utterance, find_speech
 from .words import align, choose_word, word_loop
@@ -88,7 +88,7 @@ class Recognizer:
         self.states = len(emissions[0]) - 2
         sounds = [each.mixture(j + 1) for each in emissions for j in range(self.states)]
         self._emission = Mixtures.of([emissions[0].mixture(0), *sounds])
-        self._emission.check(np.zeros((1, FEATURES)))
+        self._emission.check(np.zeros((1, CEPSTRA * (3 if self._settings.detailed else 2))))
 
     def __repr__(self) -> str:
         return f"<Recognizer of {', '.join(self.words)}>"
@@ -171,14 +171,14 @@ class Recognizer:
         if not self._settings.shares_warp:
             return warps
         frames = phrase.features(warps)[_STRIDE // 2 :: _STRIDE]
-        fits = self._emission.table(frames.reshape(-1, FEATURES))[:, 1:].max(axis=1)
+        fits = self._emission.table(np.concatenate(frames))[:, 1:].max(axis=1)
         scores = _STRIDE * fits.reshape(-1, len(warps)).sum(axis=0) - self._warp_costs(warps)
         return warps[[scores.argmax()]]
 
     def _tables(self, phrase: Utterance, warps: Floats) -> Floats:
         """For each warp, the frames' log-likelihoods under silence and every word's states."""
         n = len(phrase.spoken)
-        frames = phrase.features(warps).swapaxes(0, 1).reshape(-1, FEATURES)
+        frames = np.concatenate(phrase.features(warps).swapaxes(0, 1))
         blocks = np.array_split(frames, len(frames) // _BLOCK + 1)
         tables = np.vstack([self._emission.table(b) for b in blocks]).reshape(len(warps), n, -1)
         # Silence has no throat: how well it fits must not decide the warp.

@@ -16,14 +16,14 @@ from ..fitting.models import Mixture
 from ..mixture import m_step
 from .audio import Audio
 from .examples import Example, by_word, examples_of
-from .features import BANDS, CEPSTRA, describe
-from .front_ends import FRONT_END, settings_of
+from .features import CEPSTRA
+from .front_ends import FRONT_END, FrontEnd, settings_of
 from .recognizer import MOST_STATES, Recognizer
-from .utterance import FLOOR
+from .utterance import features_of, floor_of
 from .words import Round, left_to_right, train_word
 
 STATES, COMPONENTS, ROUNDS = 16, 4, 4
-VARIANCE_FLOOR = 0.2  # about this share of each feature's variance over all speech
+VARIANCE_FLOOR = 0.35  # about this share of each feature's variance over all speech
 
 MOST_COMPONENTS = 64
 _MOST_SAMPLED = 1000  # examples are enough to learn what all words share
@@ -57,10 +57,9 @@ def train(
     states, components = _checked_states(states, len(takes)), checks.count(components, "components")
     if components > MOST_COMPONENTS:
         raise InputError(f"{components:,} components are past the limit of {MOST_COMPONENTS}.")
-    settings_of(front_end)  # to refuse a wrong number before the long work
-    rng = checks.generator(seed)
+    settings, rng = settings_of(front_end), checks.generator(seed)
     examples = [examples_of(takes[word], states, rng, front_end) for word in progress(list(takes))]
-    unfitted, silence = _shared_parts(examples, states, components, rng)
+    unfitted, silence = _shared_parts(examples, states, components, settings, rng)
     traces = (_learn(each, states, unfitted, silence, rng) for each in progress(examples))
     return Recognizer(list(takes), [trace.history[-1][0] for trace in traces], front_end)
 
@@ -70,11 +69,16 @@ def trace_training(paths: Sequence[Audio], states: int = STATES, seed: Seed = 0)
     (takes,) = by_word(paths, ["word"] * len(paths)).values()
     states, rng = _checked_states(states, 1), checks.generator(seed)
     examples = examples_of(takes, states, rng)
-    return _learn(examples, states, *_shared_parts([examples], states, COMPONENTS, rng), rng)
+    shared = _shared_parts([examples], states, COMPONENTS, settings_of(FRONT_END), rng)
+    return _learn(examples, states, *shared, rng)
 
 
 def _shared_parts(
-    examples: list[list[Example]], states: int, components: int, rng: np.random.Generator
+    examples: list[list[Example]],
+    states: int,
+    components: int,
+    settings: FrontEnd,
+    rng: np.random.Generator,
 ) -> tuple[Gaussian, Mixture]:
     """Gaussians that will keep to the variance floor when they are fitted; the silence model."""
     every = [example for word in examples for example in word]
@@ -82,10 +86,11 @@ def _shared_parts(
     frames, cuts = np.vstack([e.features for e in sample]), np.hstack([e.cuts for e in sample])
     silent = (cuts == 0) | (cuts > states)
     variances = frames[~silent].var(axis=0)
-    variances *= np.tile(np.arange(1, CEPSTRA + 1) / 4, 2) ** 0.3  # fine detail is trusted less
-    unfitted = Gaussian(np.zeros((components, len(variances))), [variances] * components)
+    variances *= ((np.arange(len(variances)) % CEPSTRA + 1) / 4) ** 0.3  # trust fine detail less
+    covariance = np.diag(variances) if settings.detailed else variances
+    unfitted = Gaussian(np.zeros((components, len(variances))), [covariance] * components)
     unfitted = unfitted.with_floor(VARIANCE_FLOOR * variances)
-    nothing = describe(np.full((1, BANDS), np.log(FLOOR)), np.array([False]), mean_share=0)
+    nothing = features_of(np.log([floor_of(settings)]), np.array([False]), settings)
     quiet = np.vstack([frames[silent], nothing])
     silence = Mixtures.of([_clustered(quiet, components, unfitted, rng)])
     for _ in range(ROUNDS):
@@ -116,7 +121,7 @@ def _learn(
 
 def _clustered(frames: Floats, size: int, unfitted: Gaussian, rng: np.random.Generator) -> Mixture:
     """A mixture that uses `size` of its components, from k-means in standard units."""
-    points = frames / np.sqrt(unfitted.covariances[0])
+    points = frames / np.sqrt(unfitted.variances[0])
     labels = np.zeros(len(points), dtype=np.int64)
     if size > 1:
         k = min(size, len(np.unique(points[:, 1])))

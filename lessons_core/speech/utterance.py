@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..fitting.arrays import Flags, Floats
 from .audio import Audio, read_audio
-from .features import around, cepstra, describe, power_of, warped_filters
+from .features import BANDS, around, cepstra, describe, power_of, warped_filters, with_accelerations
 from .front_ends import FRONT_END, FRONT_ENDS, FrontEnd
 from .voicing import voice_and_beeps
 
@@ -18,7 +18,7 @@ AUDIBLE = 10**-3.8  # and above this they count as speech
 VOWEL = 0.01  # and a voice above this is a vowel, not its echo
 FAINTEST = 2e-5  # the quietest word, beside the loudest in the recording
 OVER_NOISE = 2.5  # how far speech must stand above the noise
-SUBTRACT, RESIDUE = 1.5, 0.1  # so many times the noise is taken away, but this share is left
+RESIDUE = 0.1  # of a band is left, however much noise is taken away
 NEARBY, WITHIN_EARSHOT = 30, 80
 PAUSE = 25  # a shorter gap may lie inside a word
 MARGIN = 2
@@ -27,6 +27,7 @@ SHORT_NOISE = 10  # beside longer sounds, one as short as this is no word
 
 _STEADY_FRAMES = 110  # no word keeps up its level for so long
 _RISE = 5
+_DOWNHILL = np.linspace(0.5, -0.5, BANDS)
 _LONGEST_WORD = 80
 _FRAME_BY_FRAME = ("power", "volume", "spoken", "certain")
 
@@ -75,8 +76,8 @@ class Utterance:
     def log_bands(self, warp: float = 1.0) -> Floats:
         """The log of each mel band's power, less the noise, relative to the volume."""
         bands, noise = self.power @ warped_filters(warp), self.noise @ warped_filters(warp)
-        clean = np.maximum(bands - SUBTRACT * noise, RESIDUE * bands)
-        return np.log(clean / self.volume[:, None] + FLOOR)
+        clean = np.maximum(bands - self.settings.subtracted * noise, RESIDUE * bands)
+        return np.log(clean / self.volume[:, None] + floor_of(self.settings))
 
     def features(self, warp: float | Floats = 1.0) -> Floats:
         """A row for each frame. With several warps, each frame has a row for each of them."""
@@ -84,7 +85,7 @@ class Utterance:
             bands = np.stack([self.log_bands(each) for each in warp], axis=1)
         else:
             bands = self.log_bands(warp)
-        return describe(bands, self.spoken, self.settings.mean_share, self.settings.by_vowels)
+        return features_of(bands, self.spoken, self.settings)
 
     def phrases(self) -> list[slice]:
         """The stretches of speech between pauses, each with a little silence on both sides."""
@@ -125,6 +126,16 @@ def find_speech(audio: Audio, front_end: int = FRONT_END) -> Utterance:
         f"{sound.name} holds no speech, only a steady noise, a beep, a click or a breath. "
         "Speak up, or come closer to the microphone."
     )
+
+
+def floor_of(settings: FrontEnd) -> Floats:
+    """The power in each band below which all sounds are alike."""
+    return FLOOR * 10 ** (settings.floor_fall * _DOWNHILL / 10)
+
+
+def features_of(log_bands: Floats, spoken: Flags, settings: FrontEnd) -> Floats:
+    features = describe(log_bands, spoken, settings.mean_share, settings.by_vowels)
+    return with_accelerations(features) if settings.detailed else features
 
 
 def _spectrum_varies(power: Floats) -> bool:

@@ -64,7 +64,7 @@ def test_the_collections(ch):
     size = len(voices.speakers), len(voices.training + voices.test)
     assert size == ((8, 400) if voices.synthetic else (6, 6 * 10 * 50))
     assert not set(voices.training) & set(voices.test)
-    crowd = len(list(digits.CROWD.glob("*.ogg")))
+    crowd = len({path.stem.split("_")[0] for path in digits.CROWD.glob("*.ogg")})
     says(f"on {crowd + len(speech.synthetic_voices().speakers)} synthetic voices")
 
 
@@ -127,6 +127,8 @@ def test_the_chain(ch):
     says("$K = 16$ states in a row", "**mixture** of a few Gaussians", "$s = 0.2$")
     model = ch.recognizer.models[0]
     assert len(model.emission) == 18
+    says("the deltas of the deltas", "and full covariances")
+    assert model.emission.components.covariances.shape[1:] == (3 * 13, 3 * 13)
     A, a = model.transition, model.transition.diagonal()[1:-1]
     s = np.array([0.2] * 14 + [0, 0])
     assert A.diagonal(1)[1:] == approx((1 - a) * (1 - s))
@@ -311,6 +313,6 @@ def test_the_word_cost_deletes_and_inserts(ch):
 @pytest.mark.fsdd
 @pytest.mark.slow
 def test_the_built_in_recognizer_on_strangers():
-    says("about nine in ten of a stranger's digits")
+    says("over nine in ten of a stranger's digits")
     real = with_voices("real")
-    assert 0.87 < real.accuracy(speech.digit_recognizer(real_voices=False), real.voices.test) < 0.95
+    assert real.accuracy(speech.digit_recognizer(real_voices=False), real.voices.test) > 0.9

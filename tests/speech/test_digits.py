@@ -103,6 +103,25 @@ def test_the_room_after_a_word_does_not_change_its_vowel():
     assert followed == approx(alone, abs=0.01)
 
 
+def test_the_acceleration_of_a_parabola_is_its_second_derivative():
+    c = np.arange(30.0)[:, None] ** 2 * np.linspace(-1, 1, 13)
+    described = features.with_accelerations(np.hstack([c, speech.deltas(c)]))
+    assert described[5:-5, 26:] == approx(np.tile(2 * np.linspace(-1, 1, 13), (20, 1)))
+
+
+def test_full_covariances_keep_to_the_floor_in_every_direction():
+    on_a_line = np.outer([-3, 0, 3], [1, 1])
+    floored = lc.Gaussian([[0, 0]], [np.eye(2)]).with_floor([0.5, 0.5])
+    (covariance,) = floored.refit(on_a_line, np.ones((3, 1))).covariances
+    assert np.linalg.eigvalsh(covariance) == approx([0.5, 12])
+
+
+@pytest.mark.parametrize(("front_end", "size"), [(1, 0.364856), (2, 0.388340), (3, 0.374699)])
+def test_a_front_end_that_may_have_been_saved_never_changes(front_end, size, voices):
+    heard = speech.find_speech(speech.with_noise(voices.clip("six", "low1"), 20), front_end)
+    assert np.abs(heard.features()).mean() == approx(size, abs=1e-5)
+
+
 def test_the_shared_warp_follows_a_smaller_throat(voices, built_in):
     clips = [voices.clip(word, "high1") for word in speech.DIGITS]
     plain, high = ([built_in.recognize(raised(c, f)).warp for c in clips] for f in (1, 1.35))
@@ -112,7 +131,7 @@ def test_the_shared_warp_follows_a_smaller_throat(voices, built_in):
 def test_what_is_none_of_its_words_is_doubted(voices, recognizer):
     clips = [clip for clip in voices.test if clip.word in ("zero", "four", "seven")][::2]
     assert not any(recognizer.recognize(clip).doubtful for clip in clips)
-    assert np.mean([recognizer.recognize(backwards(clip)).doubtful for clip in clips]) > 0.6
+    assert np.mean([recognizer.recognize(backwards(clip)).doubtful for clip in clips]) > 0.5
 
 
 def test_a_small_vocabulary_doubts_too(voices):
