@@ -61,61 +61,72 @@ def pocketsphinx():
 
 def on_volunteers(folder):
     paths = volunteers.recordings(folder)
-    groups = {"all": paths, "held out": list(filter(volunteers.is_held_out, paths))}
-    groups["tuned on"] = [path for path in paths if not volunteers.is_held_out(path)]
     built_in, with_fsdd = speech.digit_recognizer(real_voices=False), speech.digit_recognizer()
     rivals = {
         "No download": partial(volunteers.answer, built_in),
         "With FSDD": partial(volunteers.answer, with_fsdd),
         "PocketSphinx": pocketsphinx(),
     }
-    print_header("Recognizer", "Speakers", "Scores", "Time a word")
+    columns = []
     for name, answer in rivals.items():
         answer(paths[0])  # loads the compiled loops
-        seconds, answers = timed(lambda answer=answer: {path: answer(path) for path in paths})
-        for group, members in groups.items():
-            some = [answers[path] for path in members]
-            scores = {"digits right": volunteers.digits_right(some)}
-            if name != "PocketSphinx":
-                scores = volunteers.scores(some)
-            shares = "; ".join(f"{what} {share:.1%}" for what, share in scores.items())
-            print_row(name, group, shares, duration(seconds / len(paths)))
+        seconds, answers = timed(lambda answer=answer: [answer(path) for path in paths])
+        scores = {volunteers.DIGITS_RIGHT: volunteers.digits_right(answers)}
+        if name != "PocketSphinx":  # which gives no probabilities
+            scores = volunteers.scores(answers)
+        columns.append({what: f"{share:.1%}" for what, share in scores.items()})
+        columns[-1]["Time for a word"] = duration(seconds / len(paths))
+    print_header("Volunteers", *rivals)
+    for what in columns[0]:
+        print_row(what, *(column.get(what, "") for column in columns))
 
 
 def seconds_of(clips):
     return sum(soundfile.info(clip.path).duration for clip in clips)
 
 
-def accuracies(voices, model, folders):
+def by(speaker, clips):
+    return [clip for clip in clips if clip.speaker == speaker]
+
+
+def on_test_takes(model, test, folders):
     rng = np.random.default_rng(0)
-    test, every = voices.test, voices.training + voices.test
-    yield "Official split", accuracy(model, test)
-    yield "As a laptop records", accuracy(model, test, lambda c: as_a_laptop_records(c, rng))
-    for name, pause in {"without pauses": 0, "with pauses": 0.3}.items():
-        yield f"Strings {name}", string_accuracy(model, test, pause, 120, rng)
-    yield "Test takes played 1.2 times as fast", accuracy(model, test, lambda c: raised(c, 1.2))
+    shares = {
+        "Takes 0–4": accuracy(model, test),
+        "As a laptop records them": accuracy(model, test, lambda c: as_a_laptop_records(c, rng)),
+        "Played 1.2 times as fast": accuracy(model, test, lambda c: raised(c, 1.2)),
+        "Strings without pauses": string_accuracy(model, test, 0, 120, rng),
+        "Strings with pauses of 0.3 s": string_accuracy(model, test, 0.3, 120, rng),
+    }
     for folder in folders:
         paths = sorted(folder.glob("[0-9]*"))
         right = [model.recognize(p).word == speech.DIGITS[int(p.name[0])] for p in paths]
-        yield f"{folder.name} ({len(paths)} recordings)", np.mean(right)
+        shares[f"{folder.name}, {len(paths)} recordings"] = np.mean(right)
+    return shares
 
-    def by(speaker, clips):
-        return [clip for clip in clips if clip.speaker == speaker]
+
+def on_fsdd(voices, model, folders):
+    built_in, every = speech.digit_recognizer(real_voices=False), voices.training + voices.test
+    trained, ready = (on_test_takes(each, voices.test, folders) for each in (model, built_in))
+    print_header("Words right", "`train` on takes 5–49", "`digit_recognizer`, no download")
+    for name in trained:
+        print_row(name, f"{trained[name]:.1%}", f"{ready[name]:.1%}")
 
     three = speech.first_takes(voices.training, 3)
-    own = [accuracy(trained_on(by(s, three)), by(s, test)) for s in voices.speakers]
-    yield "Three takes of each word, same speaker", np.mean(own)
-    unseen = []
-    for speaker in voices.speakers:
-        others = trained_on([clip for clip in every if clip.speaker != speaker])
-        unseen.append(accuracy(others, by(speaker, every)))
-        yield f"Left out: {speaker}", unseen[-1]
-    yield "Each speaker left out in turn", np.mean(unseen)
-    built_in = speech.digit_recognizer(real_voices=False)
-    yield "digit_recognizer with no download", accuracy(built_in, test)
-    yield "The same, adapted to one take of each digit", adapted_accuracy(built_in, voices)
-    yield "The same, unadapted, on strings", string_accuracy(built_in, test, 0.3, 120, rng)
-    yield "The same, without pauses", string_accuracy(built_in, test, 0, 120, rng)
+    own = [accuracy(trained_on(by(s, three)), by(s, voices.test)) for s in voices.speakers]
+    adapted = adapted_accuracy(built_in, voices)
+    print_row(
+        "Takes 0–4 of one speaker, from 3 takes (`train`) or 1 (`adapt`)",
+        f"{np.mean(own):.1%}",
+        f"{adapted:.1%}",
+    )
+    left_out = [
+        accuracy(trained_on([clip for clip in every if clip.speaker != s]), by(s, every))
+        for s in voices.speakers
+    ]
+    unseen = [accuracy(built_in, by(s, every)) for s in voices.speakers]
+    cells = (f"{np.mean(x):.1%} ({min(x):.0%} to {max(x):.0%})" for x in (left_out, unseen))
+    print_row("All takes of a speaker never heard (worst to best)", *cells)
 
 
 @click.command()
@@ -128,31 +139,31 @@ def main(voice, folder):
     voices = speech.best_voices()
     trained_on(voices.training[:10])  # loads the compiled loops
     ours, model = timed(lambda: trained_on(voices.training))
-    print_header("Test", "Words right")
-    for name, share in accuracies(voices, model, voice):
-        print_row(name, f"{share:.1%}")
+    on_fsdd(voices, model, voice)
 
     print_header("Job", "Time")
     word = as_a_laptop_records(voices.test[0], np.random.default_rng(0))
     ten = voices.test[:10]
     string, long = speech.joined(voices.test[:7]), speech.joined(voices.test[:250])
     for name, job in {
-        "recognize, a laptop's WAV file": lambda: model.recognize(word),
-        "digit_recognizer(), once it is loaded or trained": speech.digit_recognizer,
-        "adapt, ten takes": lambda: model.adapt(ten, [clip.word for clip in ten]),
-        "transcribe, 7 digits": lambda: model.transcribe(string),
-        f"transcribe, {long.seconds:.0f} s without a pause": lambda: model.transcribe(long),
+        "`recognize`, a laptop's WAV file": lambda: model.recognize(word),
+        "`digit_recognizer()`, once it is trained": speech.digit_recognizer,
+        "`adapt`, ten takes": lambda: model.adapt(ten, [clip.word for clip in ten]),
+        "`transcribe`, 7 digits": lambda: model.transcribe(string),
+        f"`transcribe`, {long.seconds:.0f} s without a pause": lambda: model.transcribe(long),
     }.items():
         print_row(name, duration(best_time(job)[0]))
-    print_row(f"Reading, features and training, {len(voices.training):,} clips", duration(ours))
+    print_row(
+        f"Reading, features and training, {len(voices.training):,} recordings", duration(ours)
+    )
     # Each word is trained alone, so two of them show the pace. All ten would take minutes.
     sample = [clip for clip in voices.training if clip.word in ("one", "six")]
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         theirs, _ = timed(lambda: peer_training(sample))
     theirs *= seconds_of(voices.training) / seconds_of(sample)
-    print_row("hmmlearn with python_speech_features, scaled up from two digits", duration(theirs))
-    print_row("Ratio", f"{theirs / ours:.1f}×")
+    peer = f"{duration(theirs)}, {theirs / ours:.1f}×"
+    print_row("The same with hmmlearn and python_speech_features", peer)
 
 
 if __name__ == "__main__":

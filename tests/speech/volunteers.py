@@ -9,6 +9,7 @@ from lessons_core import InputError
 from lessons_core.speech import DIGITS
 
 VARIABLE = "HIDDEN_CAUSES_SPEECH_COMMANDS"
+DIGITS_RIGHT = "Digits right, the mean of the ten"
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,6 @@ class Answer:
 def recordings(folder):
     """The files WORD/SPEAKER_nohash_TAKE."""
     return sorted(Path(folder).glob("*/*_nohash_*"))
-
-
-def is_held_out(path):
-    """A third of the speakers, who have no part in choosing any setting."""
-    return int(path.name[:8], 16) % 3 == 0
 
 
 def answer(recognizer, path):
@@ -45,9 +41,13 @@ def digits_right(answers):
 def scores(answers):
     digits = [a for a in answers if a.said in DIGITS]
     return {
-        "digits right": digits_right(answers),
-        "given 0.9": np.mean([a.probability >= 0.9 for a in digits]),
-        "of those, right": np.mean([a.heard == a.said for a in digits if a.probability >= 0.9]),
-        "other words doubted": np.mean([a.doubtful for a in answers if a.said not in DIGITS]),
-        "right digits doubted": np.mean([a.doubtful for a in digits if a.heard == a.said]),
+        DIGITS_RIGHT: digits_right(answers),
+        "Digits given a probability of 0.9 or more": np.mean(
+            [a.probability >= 0.9 for a in digits]
+        ),
+        "Of those, right": np.mean([a.heard == a.said for a in digits if a.probability >= 0.9]),
+        "Other words doubted or refused": np.mean(
+            [a.doubtful for a in answers if a.said not in DIGITS]
+        ),
+        "Right digits doubted": np.mean([a.doubtful for a in digits if a.heard == a.said]),
     }
