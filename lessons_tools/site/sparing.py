@@ -6,11 +6,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from itertools import count
 from time import process_time, sleep
 from typing import Any
 
 _LISTERS = ("ipykernel.ipkernel", "IPython.core.shellapp")
 _REST, _WORK = 0.4, 0.002  # seconds: a pause, and the processor time that may be used in one
+_RESTS_TO_A_COLLECTION = 10  # which takes as long as an answer
 
 
 class _SysWithoutModules:
@@ -35,7 +37,7 @@ def modules_unlisted() -> Iterator[None]:
 def give_back_memory_at_each_rest() -> None:
     """The GNU C library keeps what has been freed, unless it is asked. This never returns."""
     trim = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: None)
-    has_worked = False
+    has_worked, rests = False, count()
     while True:
         before = process_time()
         sleep(_REST)
@@ -43,6 +45,7 @@ def give_back_memory_at_each_rest() -> None:
         if has_worked and not is_working:
             if canvas := sys.modules.get("lessons_core.display.canvas"):
                 canvas.sheet.cache_clear()
-            gc.collect()
+            if next(rests) % _RESTS_TO_A_COLLECTION == 0:
+                gc.collect()
             trim(0)
         has_worked = is_working
