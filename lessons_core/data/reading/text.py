@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
@@ -142,6 +142,6 @@ class Text(Grid):
         return not np.isin(following, list(b":/-")).all()  # those are times and dates
 
 
-def _in_threads(work: Callable[[Any], Any], parts: Iterable[Any]) -> list[Any]:
+def _in_threads(work: Callable[[Any], Any], parts: Sequence[Any]) -> list[Any]:
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        return list(pool.map(work, parts))
+        return list((pool.map if len(parts) > 1 else map)(work, parts))
