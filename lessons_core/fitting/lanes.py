@@ -1,14 +1,15 @@
-"""A type for compiled code: 64 numbers that the processor adds, subtracts or multiplies at once.
+"""A type for compiled code: many numbers that the processor adds, subtracts or multiplies at once.
 
-With one point in each lane, a formula that is written for one point works on 64.
+With one point in each lane, a formula that is written for one point works on them all.
 """
 
 import operator
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import (
     intrinsic,
     lower_builtin,
@@ -17,7 +18,9 @@ from numba.extending import (
     type_callable,
 )
 
-LANES = 64
+# Two sets of sums and their terms must fit in the vector registers.
+_FEATURES = config.CPU_FEATURES or get_host_cpu_features()
+LANES = 64 if "+avx512f" in _FEATURES else 16
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _EIGHT = ir.VectorType(ir.DoubleType(), 8)
@@ -73,7 +76,7 @@ def every_lane(typing: Any, number: Any) -> Any:
 
 @intrinsic
 def load(typing: Any, matrix: Any, i: Any, j: Any) -> Any:
-    """The 64 numbers that lie in memory from matrix[i, j] on."""
+    """The numbers that lie in memory from matrix[i, j] on, one to a lane."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, matrix, values), align=8)

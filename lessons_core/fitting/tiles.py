@@ -1,6 +1,6 @@
-"""Distances and densities of many points, 64 at a time.
+"""Distances and densities of many points, a tile at a time.
 
-A tile holds 64 points, with a row for each feature. Every formula subtracts a center before it
+A tile holds a point in each lane, with a row for each feature. Every formula subtracts a center before it
 squares: expanding (y − μ)² would lose every digit for data far from the origin.
 """
 
@@ -73,7 +73,7 @@ def _add_squares(y: Floats, first: int, mu: Floats, tile: Floats, D: Floats, beg
         to_j = load(D, j, first) if begun else every_lane(0.0)
         to_k = load(D, k, first) if begun else every_lane(0.0)
         for a in range(len(tile)):
-            if j < 8:  # the next tile's numbers arrive meanwhile
+            if 8 * j < LANES:  # the next tile's numbers arrive meanwhile
                 prefetch(y, first + LANES + 8 * j + a % 8, a)
                 prefetch(y, first + LANES + 8 * j + a % 8 + 8, a)
             point = load(tile, a, 0)
