@@ -1,7 +1,7 @@
 """Distances and densities of many points, a tile at a time.
 
-A tile holds a point in each lane, with a row for each feature. Every formula subtracts a center before it
-squares: expanding (y − μ)² would lose every digit for data far from the origin.
+A tile holds a point in each lane, with a row for each feature. Every formula subtracts a center
+before it squares: expanding (y − μ)² would lose every digit for data far from the origin.
 """
 
 import numpy as np
