@@ -65,7 +65,7 @@ class Search(Generic[Model]):
     updates: int = 0  # spent so far
     baseline: float = 0.0  # the first score seen
     finalists: list[float] = field(default_factory=list)  # their scores
-    careful: bool = False  # once every component is seen to be worth having
+    careful: bool = False  # whether runs are judged after more updates, and finely
 
     @property
     def precision(self) -> float:
@@ -87,10 +87,14 @@ class Search(Generic[Model]):
         """Split a component of a model that has one fewer, or start afresh."""
         if self.k == 1:
             return self._only_run()
+        self.careful = self.problem.slow_to_show
         if smaller is None:
             return self.race(self._starts(_STARTS))
-        grown = splits(self.problem.expect(smaller).weights, self.problem.features)
-        return self.race(chain(map(self.problem.model_from, grown), self._starts(3)), finalists=1)
+        weights = self.problem.expect(smaller).weights
+        grown = chain(*(splits(weights, view) for view in self.problem.views))
+        starts, finalists = (_STARTS, _FINALISTS) if self.careful else (3, 1)
+        models = chain(map(self.problem.model_from, grown), self._starts(starts))
+        return self.race(models, finalists=finalists)
 
     def from_larger(self, best: Run[Model], larger: Run[Model]) -> Run[Model]:
         """Challenge a run by merging two components of one that has one more."""
@@ -121,7 +125,7 @@ class Search(Generic[Model]):
                     failures = 0
                 best, longest = challenger, max(longest, len(challenger.history))
             # Components that add little more than chance would have no one right place.
-            if self.updates > self.problem.effort * max(worth, 0) ** 4:
+            if self.updates > self.problem.effort(max(worth, 0)):
                 break
             # Close rivals hint at more optima nearby. Where there are none and EM converges at
             # once, the groups are clear, and a long search would be wasted.

@@ -26,6 +26,8 @@ from .runs import MAX_ITERATIONS, Journal
 from .sequences import Sequences, read_sequences
 from .smoothing import smooth
 
+_LASTING = 40  # steps
+
 
 @dataclass
 class ChainProblem(Problem[HMM]):
@@ -39,10 +41,13 @@ class ChainProblem(Problem[HMM]):
     model_type = HMM
     noun = "State"
     stretch = 100
-    effort, patience, gain_by_chance = 160, 20, 0.65
+    patience, gain_by_chance, slow_to_show = 20, 0.65, True
 
     def __post_init__(self) -> None:
         self.observations = self.sequences.observations
+
+    def effort(self, worth: float) -> float:
+        return 160 + 150 * worth**3
 
     def expect(self, model: HMM) -> Expectation:
         """How often each state is expected to start, to follow each other one, and to emit."""
@@ -83,6 +88,13 @@ class ChainProblem(Problem[HMM]):
     def surroundings(self) -> Floats:
         """Two states may emit alike, and differ in what comes before and after them."""
         return np.hstack([np.roll(self.features, lag, axis=0) for lag in (0, 1, -1)])
+
+    @cached_property
+    def views(self) -> list[Floats]:
+        """A state that lasts long shows in a running mean, even if no one step stands out."""
+        from scipy.ndimage import uniform_filter1d
+
+        return [self.features, uniform_filter1d(self.features, _LASTING, axis=0)]
 
     def subset(self, rows: Ints) -> Self:
         return replace(self, sequences=self.sequences.subset(rows))

@@ -28,7 +28,10 @@ class MixtureProblem(Problem[Mixture]):
 
     model_type = Mixture
     noun = "Component"
-    effort, patience, gain_by_chance = 70, 7, 1.4
+    patience, gain_by_chance, slow_to_show = 7, 1.4, False
+
+    def effort(self, worth: float) -> float:
+        return 70 * worth**4
 
     def expect(self, model: Mixture) -> Expectation:
         r, log_likelihood = explained(*share_out(model, self.observations))

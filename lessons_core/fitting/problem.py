@@ -41,7 +41,7 @@ class Problem(ABC, Generic[Model]):
     prototype: Family
     observations: np.ndarray
     stretch = 1  # how many consecutive observations a sample takes together
-    effort: int  # updates to spend on a search that has two hidden values to spare
+    slow_to_show: bool  # whether a good start can look like any other for its first updates
     patience: int  # rounds of a search without a gain, where there are many optima
     gain_by_chance: float  # in log-likelihood, for each parameter of a spare hidden value
     hard = False  # whether the E-step commits to one answer
@@ -55,6 +55,11 @@ class Problem(ABC, Generic[Model]):
     def surroundings(self) -> Floats:
         """Everything that could tell one observation's hidden value from another's."""
         return self.features
+
+    @cached_property
+    def views(self) -> list[Floats]:
+        """The features in each of the forms in which a group may be cut in two."""
+        return [self.features]
 
     @cached_property
     def overall(self) -> Family:
@@ -84,6 +89,10 @@ class Problem(ABC, Generic[Model]):
     def penalty(self, model: Model) -> float:
         """What BIC charges for the model's parameters."""
         return self.free_parameters(model) * float(np.log(len(self.observations)))
+
+    @abstractmethod
+    def effort(self, worth: float) -> float:
+        """Updates for a search whose two weakest groups add `worth` times what chance would."""
 
     @abstractmethod
     def subset(self, rows: Ints) -> Self:

@@ -40,6 +40,15 @@ def test_the_choice_is_at_least_as_good_as_the_peers(rng):
     assert all(never_falls(fit.history) for fit in choice.fits.values())
 
 
+@for_random_cases(12)
+def test_one_faint_episode_in_a_long_series_is_found(rng):
+    length = rng.choice([20, 60, 150])
+    states = np.roll(np.arange(1000) < length, rng.integers(1000 - length)).astype(int)
+    counts = rng.poisson(7 + 22 * states / np.sqrt(length))
+    knowing = lc.fit_hmm(counts, 2, "poisson", start=states, max_iterations=300)
+    assert lc.choose_k(lc.fit_hmm, counts, [1, 2], emission="poisson").best.bic < knowing.bic + 0.1
+
+
 def test_the_held_out_score_is_that_of_unseen_rows():
     """With five rows, each fifth is one row."""
     values = np.array([0.0, 1, 3, 4, 9])
