@@ -200,11 +200,11 @@ def test_more_states_have_more_optima(ch):
 
 
 @pytest.mark.slow
-def test_bic_finds_two_dice_and_the_held_out_score_two_or_three(ch):
+def test_bic_and_the_held_out_score_find_two_dice(ch):
     choices = [plotted(ch.how_many_states, "states_table", seed=seed)[0] for seed in SEEDS]
     assert all(min(each.fits, key=lambda k: each.fits[k].bic) == 2 for each in choices[:2])
     chosen = [each.k for each in choices]
-    assert chosen.count(2) > 5 and chosen[0] == 3
+    assert chosen.count(2) > 7 and chosen[0] == 2
 
 
 def test_two_or_three_states_for_the_earthquakes(ch):
@@ -213,7 +213,9 @@ def test_two_or_three_states_for_the_earthquakes(ch):
     assert min(fits[1].bic, fits[4].bic) > fits[2].bic + 20
     assert 0 < fits[3].bic - fits[2].bic < 1.4
     says(f"= {fits[2].bic:.1f}$")
-    assert compared.k == 3
+    held_out = compared.held_out
+    says(f"gains {held_out[3] - held_out[2]:.0f} from a third state")
+    assert held_out[4] - held_out[3] < 1
 
 
 def test_simulations_resemble_the_century_from_three_states_on(ch):
