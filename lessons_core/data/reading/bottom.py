@@ -128,9 +128,10 @@ def _computed(numbers: list, starts: np.ndarray, at: np.ndarray, chance: float) 
     edges, errors = np.union1d(np.r_[0, starts], at), []
     for column in numbers:
         gaps, some = np.isnan(column), column[:: 1 + len(column) // 200]
-        parts = [np.where(gaps, 0, column) if gaps.any() else column, ~gaps]
-        sums = np.array([np.r_[0, np.add.reduceat(p, edges, dtype=float).cumsum()] for p in parts])
-        total, count = sums[:, edges.searchsorted(at)] - sums[:, edges.searchsorted(starts)]
+        sums = np.add.reduceat(np.where(gaps, 0, column) if gaps.any() else column, edges, 0, float)
+        sums, missing = np.r_[0, sums.cumsum()], np.flatnonzero(gaps)
+        total = sums[edges.searchsorted(at)] - sums[edges.searchsorted(starts)]
+        count = at - starts - (missing.searchsorted(at) - missing.searchsorted(starts))
         spread = np.nanmedian(abs(some - np.nanmedian(some))) or np.nan
         is_sum = np.isclose(column[at], total, 0.002, 0) & (abs(total) > 3 * spread)
         errors.append(np.where(is_sum, 0, abs(column[at] - total / count) / spread))

@@ -18,7 +18,7 @@ from .grid import Grid, Row
 from .options import ALIGNED, MOST_COLUMNS, NO_SEPARATOR, SPACES, Options, check_shape
 from .separators import cut, find_gaps, propose_separator, split
 
-_BLOCK, _PART = 1 << 19, 1 << 23  # bytes that are scanned, and parsed, at once
+_BLOCK, _PART = 1 << 20, 1 << 23  # bytes that are scanned, and parsed, at once
 # The marks that programs write. A column with any other is read as text, and converted after.
 _NO_NUMBER = ["", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "null", "NULL", "-", "?", "."]
 _UNUSED = "\x1f"  # a separator that no file has
