@@ -11,7 +11,7 @@ import numpy as np
 from ..data import storage
 from ..errors import InputError
 from .audio import RATE, Audio, Sound, read_audio
-from .front_ends import FOR_A_CROWD
+from .front_ends import FOR_A_CROWD, FOR_A_CROWD_WITH_PEOPLE
 from .fsdd import cache_folder
 from .recognizer import Recognizer
 from .training import train
@@ -39,7 +39,7 @@ def digit_recognizer(
     digest = hashlib.sha256(BUILT_IN.read_bytes())  # which changes whenever training does
     for clip in clips:
         digest.update(Path(clip).read_bytes())
-    kept = cache_folder() / f"digits-{digest.hexdigest()[:16]}.npz"
+    kept = cache_folder() / f"digits{FOR_A_CROWD_WITH_PEOPLE}-{digest.hexdigest()[:16]}.npz"
     with suppress(InputError):  # not there yet, or damaged
         return storage.load(kept)
     recognizer = train_digits(clips, progress)
@@ -57,7 +57,8 @@ def train_digits(
     crowd = [_takes_in(path) for path in sorted(CROWD.glob("*.ogg"))]
     takes: list[Audio] = [*(take for voice in crowd for take in voice), *clips]
     words = [*DIGITS * len(crowd), *(clip.word for clip in clips)]
-    return train(takes, words, components=COMPONENTS, progress=progress, front_end=FOR_A_CROWD)
+    front_end = FOR_A_CROWD_WITH_PEOPLE if real else FOR_A_CROWD
+    return train(takes, words, components=COMPONENTS, progress=progress, front_end=front_end)
 
 
 def _takes_in(path: Path) -> list[Sound]:

@@ -21,6 +21,7 @@ class FrontEnd:
     subtracted: float = 1.5  # so many times the noise is taken from the bands
     floor_fall: float = 0  # in dB from the lowest band to the highest, as a voice's power falls
     detailed: bool = False  # adds accelerations, and full covariances; they need many takes
+    variance_floor: float = 0.35  # about this share of each feature's variance over all speech
 
 
 # Saved recognizers name theirs by number. So never change one: add another.
@@ -44,7 +45,9 @@ FRONT_ENDS[3] = replace(
 FRONT_ENDS[4] = replace(FRONT_ENDS[3], most_excess=1.1)
 # Subtracting the noise takes faint consonants with it. Models trained in noise do better without.
 FRONT_ENDS[5] = replace(FRONT_ENDS[3], subtracted=0, floor_fall=15, detailed=True, most_excess=1.2)
-FRONT_END, FOR_A_CROWD = 2, 5
+# Many takes by a few people would make narrow Gaussians that fit only them.
+FRONT_ENDS[6] = replace(FRONT_ENDS[5], variance_floor=0.5, most_excess=1.3)
+FRONT_END, FOR_A_CROWD, FOR_A_CROWD_WITH_PEOPLE = 2, 5, 6
 
 
 def settings_of(front_end: int) -> FrontEnd:

@@ -23,7 +23,6 @@ from .utterance import features_of, floor_of
 from .words import Round, left_to_right, train_word
 
 STATES, COMPONENTS, ROUNDS = 16, 4, 4
-VARIANCE_FLOOR = 0.35  # about this share of each feature's variance over all speech
 
 MOST_COMPONENTS = 64
 _MOST_SAMPLED = 1000  # examples are enough to learn what all words share
@@ -89,7 +88,7 @@ def _shared_parts(
     variances *= ((np.arange(len(variances)) % CEPSTRA + 1) / 4) ** 0.3  # trust fine detail less
     covariance = np.diag(variances) if settings.detailed else variances
     unfitted = Gaussian(np.zeros((components, len(variances))), [covariance] * components)
-    unfitted = unfitted.with_floor(VARIANCE_FLOOR * variances)
+    unfitted = unfitted.with_floor(settings.variance_floor * variances)
     nothing = features_of(np.log([floor_of(settings)]), np.array([False]), settings)
     quiet = np.vstack([frames[silent], nothing])
     silence = Mixtures.of([_clustered(quiet, components, unfitted, rng)])
