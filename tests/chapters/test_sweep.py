@@ -1,5 +1,6 @@
 """Drive every control of every explorer, and check that it draws and that it has an effect."""
 
+from base64 import b64decode
 from io import BytesIO
 
 import numpy as np
@@ -36,7 +37,7 @@ def outcome(explorer):
         assert not {"nan", "nan.", "nan,", "nan%", "inf", "None"} & set(screen.sentence.split())
         assert ">nan<" not in screen.table.value
     if screen.plot.draw:
-        picture = Image.open(BytesIO(seen[-1][0]))
+        picture = Image.open(BytesIO(b64decode(seen[-1][0].partition(b",")[2])))
         picture.draft("L", (180, 50))
         assert np.asarray(picture).std() > 3, "the picture is blank"
     return tuple(seen)
