@@ -54,12 +54,8 @@ os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"  # as a k
 os.environ.pop("PYTHONSAFEPATH", None)
 import_module("ipykernel.kernelapp")
 import_module("ipykernel.debugger")
-for _part in (
-    "completerlib",
-    "debugger",
-    "logger",
-    "oinspect",
-):  # which a shell imports as it starts
+# A shell imports these as it starts.
+for _part in ("completerlib", "debugger", "logger", "oinspect"):
     import_module(f"IPython.core.{_part}")
 import_module("IPython.extensions.storemagic")
 import_library()
