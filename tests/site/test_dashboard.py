@@ -75,7 +75,8 @@ def test_nothing_but_the_chapters_is_served(reader, path):
 
 
 def test_it_listens_on_loopback_and_answers_only_to_local_names(server, reader):
-    listening = [c.laddr.ip for c in server.process.net_connections() if c.status == "LISTEN"]
+    its_own = [c for c in psutil.net_connections() if c.pid == server.process.pid]
+    listening = [c.laddr.ip for c in its_own if c.status == "LISTEN"]
     assert listening == ["127.0.0.1"]
     assert reader.read(headers={"Host": "course.example"}).status_code == 403
 
