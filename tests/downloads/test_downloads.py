@@ -110,6 +110,7 @@ def test_the_export_links_to_files_that_run(course, tmp_path):
     assert not (folder / "colab").exists()
 
 
+@pytest.mark.slow
 def test_the_dashboard_follows_edits_and_asks_for_its_token(course, tmp_path):
     with lessons("serve", tmp_path, "pond", "--token=t", f"--colab={ADDRESS}") as server:
 

@@ -132,6 +132,7 @@ def test_pictures_reach_a_client_of_the_older_protocol(reader):
     assert b"JFIF" in b64decode(bytes(picture).removeprefix(b"data:image/jpeg;base64,"))
 
 
+@pytest.mark.slow
 def test_a_kernel_outlives_a_break_but_not_a_long_one(reader):
     reader.open()
     with reader.connect(), pytest.raises(AssertionError, match="still not so"):

@@ -45,6 +45,7 @@ def answered(tmp_path):
     return tmp_path / "mine"
 
 
+@pytest.mark.slow
 def test_serve(course, tmp_path):
     write(course / CHAPTER, "explorer", "level_plot(levels)")
     with lessons("serve", tmp_path, "pond", "--readers=9", "--token=t") as server:
@@ -77,6 +78,7 @@ def test_export(course, tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the terminal is a POSIX shell")
+@pytest.mark.slow
 def test_lab_and_check_in_its_terminal(answered, tmp_path):
     variables = {"JUPYTER_TOKEN": "t", "PATH": os.defpath, "SHELL": "/bin/sh"}
     with lessons("lab", tmp_path, "mine", **variables) as server:

@@ -129,6 +129,7 @@ def test_the_next_reader_gets_the_downloaded_voices(server, reader):
     assert ("real True" in page, reader.join(page).json()["changed"]) == (True, {})
 
 
+@pytest.mark.slow
 def test_a_reader_costs_few_enough_open_files_for_a_hundred_in_1024(server, reader):
     assert server.process.rlimit(psutil.RLIMIT_NOFILE) == (HARD_LIMIT, HARD_LIMIT)
     for name in ("00_start_here", *CHAPTERS):

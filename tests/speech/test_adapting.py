@@ -20,6 +20,7 @@ def said(word, take=0, name="The recording"):
     return Upload(name, speech.from_samples(samples[::-1], 8000, name))
 
 
+@pytest.mark.slow
 def test_accuracy_before_and_after_is_measured_on_new_takes(listener):
     original = listener.recognizer
     first, second = ([said(word, take) for word in DIGITS] for take in (0, 1))
