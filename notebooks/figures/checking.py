@@ -10,20 +10,24 @@ from lessons_core.display import Layout, Plot, marks, show_table, style
 
 from .arrays import Floats, Ints
 
+_SLIGHT_LEAD = 1  # in held-out log-likelihood
+
 
 def states_table(compared: Choice) -> Plot:
     """The scores of each number of states, from `choose_k(..., by="held-out")`."""
-    fits = compared.fits
+    fits, held_out, best = compared.fits, compared.held_out, compared.k
     columns: dict[str, Sequence[float]] = {
         "K": list(fits),
         "log-likelihood": [fit.log_likelihood for fit in fits.values()],
         "BIC": [fit.bic for fit in fits.values()],
-        "held-out": [compared.held_out[k] for k in fits],
+        "held-out": [held_out[k] for k in fits],
     }
     sentence = (
         f"The BIC is lowest for K = {min(fits, key=lambda k: fits[k].bic)}, and the held-out "
-        f"log-likelihood is highest for K = {compared.k}."
+        f"log-likelihood is highest for K = {best}."
     )
+    if close := [k for k in fits if k < best and abs(held_out[best] - held_out[k]) < _SLIGHT_LEAD]:
+        sentence += f" But K = {close[0]} scores almost as well, and is simpler."
     return Plot(None, sentence, table=show_table(columns, 1))
 
 

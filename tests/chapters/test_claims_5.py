@@ -1,6 +1,7 @@
 """What chapter 5 says about its experiments, and the cases that it works by hand."""
 
 import re
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -215,7 +216,13 @@ def test_two_or_three_states_for_the_earthquakes(ch):
     says(f"= {fits[2].bic:.1f}$")
     held_out = compared.held_out
     says(f"gains {held_out[3] - held_out[2]:.0f} from a third state")
-    assert held_out[4] - held_out[3] < 1
+    assert 0 < held_out[4] - held_out[3] < 1
+    says("under 1 from a fourth", "So we choose three")
+    assert ch.states_table(compared).sentence.endswith(
+        "highest for K = 4. But K = 3 scores almost as well, and is simpler."
+    )
+    clear_lead = replace(compared, held_out=held_out | {4: held_out[3] + 5})
+    assert ch.states_table(clear_lead).sentence.endswith("highest for K = 4.")
 
 
 def test_simulations_resemble_the_century_from_three_states_on(ch):
