@@ -63,7 +63,7 @@ def training_steps(trace: speech.TrainingTrace) -> Steps:
             done = "k-means makes each state a mixture"
         else:
             done = "Even cuts, and one Gaussian a state"
-        sentence = f"{done}: the log-density is {marks.number(score / frames)} a frame."
+        sentence = f"{done}: the score is {marks.number(score / frames)} a frame."
         layout = Layout((1.2, 1), (1, 1, 1), 4.2, left=0.85, stacked=False, wide_last=True)
         return Plot(draw, sentence, layout)
 

@@ -130,11 +130,12 @@ def test_the_chain(ch):
     says("the deltas of the deltas", "and full covariances")
     assert model.emission.components.covariances.shape[1:] == (3 * 13, 3 * 13)
     A, a = model.transition, model.transition.diagonal()[1:-1]
+    says("states $K - 1$ and $K$ have $s = 0$")
     s = np.array([0.2] * 14 + [0, 0])
     assert A.diagonal(1)[1:] == approx((1 - a) * (1 - s))
     assert A.diagonal(2)[1:] == approx(((1 - a) * s)[:-1])
     assert set(np.diff(np.argwhere(A)).ravel()) == {0, 1, 2}
-    says("kept between 0.3 and 0.95", "Try seven values")
+    says("kept between 0.3 and 0.95", "tries seven values")
     assert a.min() >= 0.3 and a.max() <= 0.95 and len(WARPS) == 7
     start, d = speech.word_loop(ch.recognizer.models, 0)
     says(f"= {len(start)}$ states", "entering a word costs $\\log 10 + C$")
@@ -205,7 +206,8 @@ def test_training_a_tiny_word():
 
 def test_temperature_and_adapting():
     _, (chance, _) = speech.choose_word([50, 0], [0.5, 0.5], TEMPERATURE)
-    says(f"Ours is {TEMPERATURE},", f"a lead of 50 now means {chance:.2f}")
+    says(f"probabilities use {TEMPERATURE},", "a lead of 50 now means")
+    says(f"odds of $\\exp {50 / TEMPERATURE:g}$, or a probability of {chance:.2f}")
     result = speech.Recognition("a", {"a": 50, "b": 0}, 1, 0, False, {})
     assert result.probabilities["a"] == approx(chance)
     mean = speech.adapt_means([[0]], [[4], [5], [6]], [[1]] * 3, tau=2).item()
@@ -213,7 +215,9 @@ def test_temperature_and_adapting():
 
 
 def test_seven_backwards_is_doubted(ch):
-    says('Play "seven" backwards')
+    says('Play "seven" backwards: that is usually caught')
+    plots = [result(ch.which_word, speaker=each, played=-1) for each in ch.voices.speakers]
+    assert np.mean(["doubts" in plot.sentence for plot in plots]) > 0.5
     assert "doubts" in result(ch.which_word, played=-1).sentence
     assert "doubts" not in result(ch.which_word).sentence
 
@@ -257,6 +261,10 @@ def test_leads_are_huge_and_the_last_word_hurries(ch):
         10**-43.43, 0.01, 0
     )
     says("$\\exp 100$ has 44 digits", "Over $10^{40}$ to one")
+    says("a lead of only 7, which one or two frames", "each Gaussian only a frame or so")
+    frames = np.median([np.sum(r.alignment >= 0) for r in results])
+    assert 2 * lead / frames > 7
+    assert 0.5 < frames / ch.recognizer.models[0].emission.weights[1:-1].size < 2
 
     def hurried(r, pick):
         path = r.alignments[pick(r.scores, key=r.scores.get)]
@@ -280,8 +288,9 @@ def test_noise_states_and_takes(ch):
 
 
 def test_the_best_warp_follows_the_voice(ch):
-    says("the peak of the true word's score follows it")
+    says("the peak of the true word's score follows them", "The figure tries six warps")
     plots = [result(ch.smaller_throat, faster=faster) for faster in (1, 1.2, 1.4)]
+    assert len(drawn(plots[0], "“seven”")[0]) == 6
     peaks = [max(drawn(plot, "“seven”")[0].tolist(), key=lambda p: p[1])[0] for plot in plots]
     assert peaks == approx([1, 1.2, 1.4], abs=0.11) and np.diff(peaks).min() > 0
 
