@@ -53,6 +53,9 @@ AT_ONCE = {
     + ">>>>>End Spectral Data<<<<<\n",
     "oscilloscope": "Model,MSO2014\nRecord Length,24\nGain,2.5\n\na,b\n" + lines("{a},{b}"),
     "files joined": f"id,a,b\n{lines(NAMED, at=range(20))}id,a,b\n{lines(NAMED, at=range(20, 24))}",
+    "aligned, with spaces in cells": "id  schooling       a       b\n"
+    + lines("{i:2} 12-15 years {a:>7} {b:>7}").replace("2 12-15", "2  < 12"),
+    "a long footnote, padded": f"id,a,b\n{lines(NAMED)}these values are not yet checked,,\n",
     "missing labels": "id,a,b\n" + blocks(NAMED, "", np.sum).replace("S7", "").replace("S15", ""),
 }
 AFTER_AN_ANSWER = {
@@ -65,7 +68,8 @@ AFTER_AN_ANSWER = {
     "weather service": "STATIONS_ID;MESS_DATUM; a; b;eor\n"
     + lines("        433;202403{i:02};  {a};  {b};eor"),
     "yfinance": "Price,a,b\nTicker,AAPL,AAPL\nDate,,\n" + lines(DATED),
-    "USGS": "# Provisional data\n#\nagency\tday\ta\tb\n5s\t20d\t14n\t14n\n"
+    "USGS": "# Provisional data from USGS\n" * 20
+    + "#\nagency\tday\ta\tb\n5s\t20d\t14n\t14n\n"
     + lines("USGS\t2024-03-{i:02}\t{a}\t{b}"),
     "Open-Meteo": "latitude,longitude,elevation\n52.52,13.41,38.0\n\ntime,a,b\n" + lines(DATED),
     "plate reader": "Wavelength,450\nTemperature,25.1\nWell,a,b\n"
@@ -75,6 +79,12 @@ AFTER_AN_ANSWER = {
     "pivot table": "Row Labels,a,b\n"
     + blocks(NAMED, "North Total,{:.2f},{:.2f}\n", np.sum)
     + f"Grand Total,{SUM}\n",
+    "subtotals": "id,a,b\n" + blocks(NAMED, "North subtotal,{:.2f},{:.2f}\n", np.sum),
+    "a table of settings above": "1 2 3 4\nrun code day at\nA B C D\n\n1 2\na b\n"
+    + lines("{a} {b}"),
+    "numbers under the names of words": "a,b,g1,g2\n,,1,1\n" + lines("{a},{b},A,H"),
+    "a last row without a name": f"id,a,b\n{lines(NAMED)},1.5,2.5\n".replace("S1", "oak"),
+    "a last row set apart": f"a,b\n{lines('{a},{b}')}\n99.5,1.5\n",
     "unlabeled sums": "id,a,b\n" + blocks(NAMED, ",{:.2f},{:.2f}\n", np.sum),
     "unlabeled means": "id,a,b\n" + blocks(NAMED, ",{:.1f},{:.1f}\n,,\n", np.mean),
     "means of groups": "site,id,a,b\n" + blocks("pond," + NAMED, "pond,,{:.2f},{:.2f}\n", np.mean),

@@ -19,6 +19,8 @@ from tests.data.reading import LONG, answers, cells, read
         ("who,x\nAl,ill\nBo,ill\nCy,3\nDi,4\n", "first_row", {2: "Al", 3: "Bo", 4: "Cy"}),
         ("# x y\n1.5 1\n2.25 20\n", "header", {0: 1.5, 1: 1.5}),
         ("Sample,400.5,410.5\nA,1.5,2\nB,2.5,3\n", "header", {0: "Sample", 1: "A"}),
+        ("0,10,20,50\n" + "52,7,56,20\n3,22,7,39\n" * 4, "header", {0: 0, 1: 52}),
+        ("# return x\n1.5\n2.25\n", "header", {0: 1.5, 1: 1.5}),
         ("7.5,2o,1\n3.5,4,9\n5.5,6,2\n", "header", {0: 7.5, 1: 3.5}),
         ("who,x\nAl,unsure\nBo,2\nCy,3\n", "header", {1: "Al", 2: "Bo"}),
     ],
@@ -76,6 +78,17 @@ def test_a_last_sample_that_looks_like_a_footnote_is_not_dropped():
     assert [len(read(text, **answer)) for answer in answers(text).values()] == [3, 4]
 
 
+def test_a_rounded_mean_below_a_series_is_asked_about():
+    text = "ms\n395.87\n475.57\n390.24\n522.39\n345.65\n301.5\n411.0\n\n\n406.03\n"
+    assert [len(read(text, **answer)) for answer in answers(text).values()] == [7, 10]
+
+
+def test_a_short_last_row_can_be_kept():
+    text = "year jan feb\n2007 1.5 2.5\n2008 13.5 0.5\n2009 4.5 7.5\n2010 6.5\n"
+    found = [cells(read(text, **answer))["feb"] for answer in answers(text).values()]
+    assert found == [[2.5, 0.5, 7.5], [2.5, 0.5, 7.5, None]]
+
+
 def test_one_answer_settles_all_flags():
     text = "geo\ta\tb\nAD\t78115 b\t1.5\nAL\t20\t44.6#\nAM\t: c\t---\n"
     table = read(text, **answers(text)["numbers without their flags"])
@@ -100,7 +113,7 @@ def test_an_odd_row_is_noticed_where_the_parts_of_a_large_file_meet(odd, at, mon
     monkeypatch.setattr("lessons_core.data.reading.text._BLOCK", 3504 + at % 500)
     text = "x,y\n" + "1.5,10\n" * at + f"{odd}\n" + "1.5,10\n" * (1001 - at)
     if odd in ("1.5,10,3", "1.5"):
-        assert answers(text) == {"leaving out such rows": {"skip": [at + 2]}}
+        assert answers(text)["leaving out such rows"] == {"skip": [at + 2]}
     else:
         assert read(text, "cp1252")["y"][at] == (odd.partition(",")[2] or 10)
 

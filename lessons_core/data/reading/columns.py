@@ -3,15 +3,17 @@
 import re
 from collections import Counter
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from .grid import Row, Shape
-from .numerals import CODE, FLAG, FLAGGED, MISSING, is_number, possible_marks, to_number
+from .grid import Row
+from .numerals import CODE, FLAG, FLAGGED, MISSING, is_number, is_word, possible_marks, to_number
 from .options import Ambiguous, quoted
+from .shape import Shape
+from .sheets import Sheet
 from .text import Text
 
 _MEASURE = re.compile(r"(?i)\W{0,3}((?!\d+\.\d\d?\.)\d[\d.,'’\s]*(e[-+−]?\d+)?\D{0,5}|inf\w*)")
@@ -21,49 +23,63 @@ _CODE_IN_SHEET = re.compile(rf"{CODE.pattern}|\d+[eE]\d+")  # text such as 1E1 w
 class Column:
     """`values` is what the table gets, and a `note` warns someone who expects numbers."""
 
-    def __init__(self, shape: Shape, title: str, cells: pd.Series) -> None:
+    def __init__(self, shape: Shape, j: int, title: str, parsed: pd.Series) -> None:
         self.title, self.mark, self.note, self.flagged = title, shape.mark, "", ""
-        kind, missing = shape.kinds.get(title), shape.missing
-        self.values, self.cells = cells.mask(cells.isin(missing)) if missing else cells, list[Any]()
-        if cells.dtype.kind in "iuf" and kind != "text":
+        kind, missing = shape.options.kinds.get(title), [*map(str, shape.options.missing)]
+        numeric_marks = [to_number(mark, ".") for mark in missing]
+        self.values = parsed.mask(parsed.isin(numeric_marks)) if missing else parsed
+        self.cells, self.is_text = list[Any](), False
+        if parsed.dtype.kind in "iuf" and kind != "text":
             return
-        # Each distinct cell is looked at once. An empty one has the code −1.
-        self.codes, distinct = pd.factorize(self.values)
-        tidy = [*map(str.strip if shape.grid.separator else _from_sheet, distinct.tolist())]
-        self.cells = (["" if v in missing else v for v in tidy] if missing else tidy) + [""]
+        # The column is cells[codes], so that a cell that repeats is looked at once.
+        is_sheet, is_names = not shape.grid.separator, j in shape.labels and parsed.dtype == object
+        if is_names and not is_sheet:
+            self.codes, distinct = np.s_[:-1], parsed
+        else:
+            self.codes, distinct = pd.factorize(self.values)
+        self.cells = [*map(_from_sheet if is_sheet else str.strip, distinct.tolist()), ""]
+        if missing:
+            self.cells = ["" if v in missing + numeric_marks else v for v in self.cells]
         some = [str(v) for v in self.cells[:200] if v not in MISSING]
         looks_numeric = 5 * sum(bool(_MEASURE.fullmatch(v)) for v in some) >= max(1, len(some))
-        if kind == "text" or not ((kind or looks_numeric) and self._convert(shape, bool(kind))):
-            text = [f"{v:.15g}" if type(v) is float else v or np.nan for v in self.cells]
-            self.values = pd.Series(pd.Series(text).array.take(self.codes), copy=False)
+        if kind != "text" and (kind or looks_numeric) and self._convert(shape, bool(kind)):
+            return
+        if is_sheet:
+            self.cells = [f"{v:.15g}" if type(v) is float else v for v in self.cells]
+        text = np.fromiter(self.cells, object, len(self.cells))
+        is_blank = text == ""
+        text[is_blank], self.is_blank, self.is_text = np.nan, is_blank[self.codes], True
+        self.values = pd.Series(pd.Series(text, copy=False).array[self.codes], copy=False)
 
-    def _convert(self, shape: Shape, insisted: bool) -> bool:
-        """Make the values numbers, if all of them are or the caller has insisted."""
+    def _convert(self, shape: Shape, is_forced: bool) -> bool:
+        """Make the values numbers, if all of them are or the caller says so."""
         written = [v for v in self.cells if type(v) is str and v not in MISSING]
         odd = [v for v in written if not is_number(v)]
-        if insisted:
+        if is_forced and odd:
             self.cells = [FLAG.sub("", v) if type(v) is str else v for v in self.cells]
             written = [v for v in self.cells if type(v) is str and is_number(v)]
-            self.note = "is numbers now: flags are dropped, and other text is missing" * bool(odd)
+            self.note = "is numbers now: flags are dropped, and other text is missing"
         elif odd:
-            row = np.argmax(self.codes == self.cells.index(odd[0])) + 1
+            row = np.argmax((np.array(self.cells, object) == odd[0])[self.codes]) + 1
             self.note = f"is kept as text: row {row:,} of the table has {quoted(odd[0])}"
             self.flagged = odd[0] if odd != written and all(map(FLAGGED.fullmatch, odd)) else ""
             return False
-        elif any(map((CODE if shape.grid.separator else _CODE_IN_SHEET).fullmatch, written)):
+        code = CODE if shape.grid.separator else _CODE_IN_SHEET
+        if not is_forced and any(map(code.fullmatch, written)):
             return False
         marks, marked = possible_marks(written), [v for v in written if "." in v or "," in v]
-        if not (marks or insisted):
+        if not (marks or is_forced):
             self.note = "is kept as text: it mixes decimal marks or currencies"
             return False
         # 950 beside 1,250 looks more like thousands than like decimals.
-        customary = all(self.mark in v for v in (marked if self.mark == "." else written))
-        if marks[1:] and marked and not (shape.known_mark or customary):
+        is_customary = all(self.mark in v for v in (marked if self.mark == "." else written))
+        if len(marks) == 1:
+            self.mark = marks[0]
+        elif marks and marked and not (shape.known_mark or is_customary):
             answers = {f"{to_number(marked[0], mark):.12g}": {"decimal": mark} for mark in marks}
             raise Ambiguous(f"{quoted(marked[0])} could have decimals or thousands.", answers)
-        self.mark = marks[0] if len(marks) == 1 else self.mark
-        whole = (np.abs(self.numbers) < 2**53).all() and (self.numbers % 1 == 0).all()
-        is_count = whole and not any(self.mark in v for v in marked)
+        is_whole = (np.abs(self.numbers) < 2**53).all() and (self.numbers % 1 == 0).all()
+        is_count = is_whole and not any(self.mark in v for v in marked)
         self.values = pd.Series(self.numbers.astype(np.int64) if is_count else self.numbers)
         return True
 
@@ -73,27 +89,43 @@ class Column:
         numbers = [to_number(v, self.mark) if type(v) is str else v for v in self.cells]
         return np.array(numbers)[self.codes] if self.cells else self.values.to_numpy()
 
+    @cached_property
+    def is_blank(self) -> np.ndarray:
+        return np.isnan(self.numbers)
+
 
 def read_columns(shape: Shape, names: Row, rows: np.ndarray) -> list[Column]:
-    """pandas converts the columns that look plain. Where it may have erred, they are read again."""
     if not len(rows):
         raise InputError("It has no rows of data.")
-    grid, mark, titles = shape.grid, shape.mark, unique_names(names, shape.width)
+    if isinstance(shape.grid, Sheet):
+        body = pd.DataFrame(shape.grid.cells[rows - 1], copy=False).infer_objects()
+    else:
+        body = _parse(shape, cast(Text, shape.grid), unique_names(names, shape.width), rows)
+    return [Column(shape, j, t, body[j]) for j, t in enumerate(unique_names(names, body.shape[1]))]
+
+
+def _parse(shape: Shape, text: Text, titles: Row, rows: np.ndarray) -> pd.DataFrame:
+    """pandas converts the columns that look plain. Where it may have erred, they are read again."""
+    mark = shape.mark
     is_plain = re.compile(rf"(?!0\d+$)[-+]?\d*[{mark}]?\d*([eE][-+]?\d+)?").fullmatch
     plain = [j for j in shape.numeric if all(map(is_plain, shape.numbers[j]))]
-    plain = [j for j in plain if titles[j] not in shape.kinds]
-    repeats = [j for j in shape.labels if len({row[j] for row in shape.sample}) < 30]
-    types = ["category" if j in repeats else object for j in range(shape.width)]
-    body = grid.parse(rows, [None if j in plain else each for j, each in enumerate(types)], mark)
-    if isinstance(grid, Text):
-        kinds = "if" if shape.known_mark or mark == "." else "i"
-        sound = [j for j in plain if body[j].dtype.kind in kinds]
-        whole = [j for j in sound if mark not in "".join(shape.numbers[j])]
-        padded = whole and grid.has_leading_zeros()
-        sound = [j for j in sound if j not in whole or not (padded or body[j].abs().max() >= 1e15)]
-        if sound != plain:
-            body = grid.parse(rows, [None if j in sound else object for j in body], mark)
-    return [Column(shape, t, body[j]) for j, t in enumerate(unique_names(names, body.shape[1]))]
+    plain = [j for j in plain if titles[j] not in shape.options.kinds]
+    whole = [j for j in plain if mark not in "".join(shape.numbers[j])]
+    types: list[Any] = [None if j in plain else object for j in range(shape.width)]
+    for j in shape.labels:
+        seen = {row[j].lower() for row in shape.sample}
+        # pandas would convert categories that are all NaN, or all true and false.
+        if len(seen) < len(shape.sample) and any(map(is_word, seen - {"true", "false"})):
+            types[j] = "category"
+    body = text.parse(rows, types, mark)
+    has_zeros = whole and text.has_leading_zeros()
+    trusted = "if" if shape.known_mark or mark == "." else "i"
+    again = [j for j in plain if body[j].dtype.kind not in trusted]
+    for j in set(whole) - set(again):
+        if has_zeros or max(body[j].max(), -float(body[j].min())) >= 1e15:
+            again.append(j)
+    types = [object if j in again else each for j, each in enumerate(types)]
+    return text.parse(rows, types, mark) if again else body
 
 
 def _from_sheet(v: Any) -> str | float:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field, fields
 from operator import index
 from typing import Any
@@ -18,8 +19,8 @@ MOST_CELLS = 100_000_000
 MOST_SHEET_CELLS = 25_000_000  # each is a Python object for a while
 
 
-def _option(rule: str, holds: Callable[[Any], object]) -> Any:
-    return field(default=None, metadata={"rule": rule, "holds": holds})
+def _option(rule: str, holds: Callable[[Any], object], unset: object = None) -> Any:
+    return field(default_factory=lambda: copy(unset), metadata={"rule": rule, "holds": holds})
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,12 @@ class Options:
     header: int | None = _option("a row number, or 0 for none", lambda v: index(v) >= 0)
     first_row: int | None = _option("a row number from 1", lambda v: index(v) > 0)
     last_row: int | None = _option("a row number from 1", lambda v: index(v) > 0)
-    skip: Collection[int] | None = _option("a list of rows", lambda v: all(n > 0 for n in v))
-    keep: Collection[int] | None = _option("a list of rows", lambda v: all(n > 0 for n in v))
+    skip: Collection[int] = _option("a list of rows", lambda v: all(n > 0 for n in v), ())
+    keep: Collection[int] = _option("a list of rows", lambda v: all(n > 0 for n in v), ())
     blank_rows: str | None = _option('"keep" or "drop"', lambda v: v in ("keep", "drop"))
     unnamed: str | None = _option('"first" or "last"', lambda v: v in ("first", "last"))
-    missing: Collection[Any] | None = _option("a list", lambda v: type(v) in (list, tuple, set))
-    kinds: Mapping | None = _option('{name: "number"/"text"}', lambda v: {*v.values()} <= _KINDS)
+    missing: Collection[Any] = _option("a list", lambda v: type(v) in (list, tuple, set), ())
+    kinds: Mapping = _option('{name: "number"/"text"}', lambda v: {*v.values()} <= _KINDS, {})
 
     def __post_init__(self) -> None:
         for option in fields(self):

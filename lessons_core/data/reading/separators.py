@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from statistics import median
 
 from ...errors import InputError
 from .numerals import MISSING, is_number, is_value, is_word
@@ -26,7 +27,6 @@ def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 def propose_separator(top: list[str], sample: list[str], decimal: str | None) -> str:
     """The separator that gives rows of one length, a header as long, and the most numbers."""
     lines = sample[len(sample) // 3 :]  # past most titles
-    lines = [line for line in lines if re.search(r"\d", line)] or lines
     scores = {s: score - cost for s, cost in _HANDICAPS.items() if (score := _score(top, lines, s))}
     best = max(scores, key=scores.__getitem__, default=NO_SEPARATOR)
     numbers = [line for line in lines if is_value(line.strip())]
@@ -56,7 +56,7 @@ def _score(top: list[str], lines: list[str], separator: str) -> float:
     cells = [cell.strip() for row in rows if len(row) == width for cell in row[:50]]
     numbers = sum(map(is_value, cells)) / max(1, sum(cell not in MISSING for cell in cells))
     # A comma before a space is more likely from a sentence than from a header.
-    heads = (split([line], separator) for line in top if not re.search(r", |^\W*\d", line))
+    heads = (split([line], separator) for line in top if not re.search(r", |^\W*\d|^#", line))
     headed = any(len(row) == width and all(map(is_word, row[:20])) for [row] in heads)
     has_decimals = separator == SPACES and any("," in c[:-1] and is_number(c) for c in cells)
     score = count / len(lines) + numbers + (headed + (has_decimals and "\t" not in lines[0])) / 2
@@ -65,9 +65,14 @@ def _score(top: list[str], lines: list[str], separator: str) -> float:
 
 def find_gaps(sample: list[str]) -> list[tuple[int, int]]:
     """The stretches between aligned columns, which are blank in every line of data."""
-    lines = [line for line in sample if 3 * sum(map(is_value, line.split())) >= len(line.split())]
+    values = {line: sum(map(is_value, line.split())) for line in sample}
+    lines = [line for line in sample if 2 * values[line] > median(values.values())]
     used = {i for line in lines for i, character in enumerate(line) if character != " "}
-    return [(a + 1, b) for a, b in pairwise(sorted(used)) if b > a + 1]
+    gaps = [(a + 1, b) for a, b in pairwise(sorted(used)) if b > a + 1]
+    # A single space parts columns only if one of them holds numbers.
+    columns = zip(*(cut(line, gaps) for line in lines), strict=False)
+    is_text = [any(map(is_word, cells[len(cells) // 3 :])) for cells in columns]
+    return [(a, b) for j, (a, b) in enumerate(gaps) if b > a + 1 or not all(is_text[j : j + 2])]
 
 
 def cut(line: str, gaps: list[tuple[int, int]]) -> list[str]:

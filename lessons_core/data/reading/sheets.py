@@ -4,7 +4,6 @@ import io
 import re
 import warnings
 from math import prod
-from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
@@ -28,9 +27,6 @@ class Sheet(Grid):
     def written(self, n: int) -> Row:
         cells = self.cells[n - 1].tolist()
         return ["" if cell != cell else str(cell).removesuffix(" 00:00:00") for cell in cells]
-
-    def parse(self, rows: np.ndarray, types: list[Any], mark: str) -> pd.DataFrame:
-        return pd.DataFrame(self.cells[rows - 1], copy=False).infer_objects()
 
 
 def open_sheet(content: bytes, options: Options) -> Sheet:

@@ -4,9 +4,12 @@ import csv
 import io
 import os
 import re
+import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +17,7 @@ import pandas as pd
 
 from ...errors import InputError
 from ..decoding import decode, encoding_of
-from .grid import Grid, Row
+from .grid import Grid, Row, RowsMoved
 from .options import ALIGNED, MOST_COLUMNS, NO_SEPARATOR, SPACES, Options, check_shape
 from .separators import cut, find_gaps, propose_separator, split
 
@@ -22,63 +25,70 @@ _BLOCK, _PART = 1 << 20, 1 << 23  # bytes that are scanned, and parsed, at once
 # The marks that programs write. A column with any other is read as text, and converted after.
 _NO_NUMBER = ["", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "null", "NULL", "-", "?", "."]
 _UNUSED = "\x1f"  # a separator that no file has
-_TAB, _BREAK, _RETURN, _QUOTE, _ZERO = b'\t\n\r"0'
+# Since 3.1, pandas parses a file that it opens itself on every core.
+_PANDAS_HAS_THREADS = hasattr(pd.options.mode, "max_threads")
 
 
 class Text(Grid):
-    def __init__(self, content: bytes | memoryview, options: Options) -> None:
-        # Bytes below 128 say nothing about the encoding, and most UTF-8 is ready for pandas.
-        telling = np.frombuffer(content, np.uint8)[_BLOCK:].max(initial=0) > 127
-        encoding = options.encoding or encoding_of(bytes(content if telling else content[:_BLOCK]))
-        is_ready = encoding == "utf_8" and not options.encoding and content[-1:] != b"\x1a"
-        if not (is_ready and self._index(content)):
-            content = decode(content, encoding).encode()
-            if not self._index(content):
-                self._join_quoted_lines(options.separator or "")
+    """Each line is taken for a row, until a sample of them or pandas shows otherwise."""
+
+    def __init__(self, content: bytes | memoryview, options: Options, path: Path | None) -> None:
+        data, first = np.frombuffer(content, np.uint8), options.first_row or options.header or 1
+        telling = _telling_part(data)
+        encoding = options.encoding or encoding_of(telling)
+        # Decoding takes as long as parsing, and a large file in clean UTF-8 needs none.
+        is_large = len(data) > _BLOCK and b"\n" in telling and data[-1] != ord("\x1a")
+        is_ascii = telling.isascii() and b"\0" not in telling
+        if is_large and encoding == "utf_8" and (is_ascii or data.min() > 0):
+            self._index(content, path)
+        else:
+            self._index(decode(content, encoding).encode())
+        self.separator, self._is_joined = options.separator or "", False
+        if any(map(_is_no_row, self._lines(1, 20) + self._lines(first, None))):
+            self._join_quoted_lines()
+        top, sample = self._lines(1, 20), self._lines(first, options.last_row)
         declared = re.fullmatch(r'"?sep=([\t -~])"?[,;\t]*', self.line(1))  # as Excel names it
-        first = options.first_row or options.header or 1
-        sample = [self.line(n).replace("\n", " ") for n in self.sample(first, options.last_row)]
-        top = [self.line(n).replace("\n", " ") for n in self.sample(1, 20)]
         chosen = options.separator or (declared and declared[1])
         chosen = chosen or propose_separator(top, sample, options.decimal)
         self.found = {"encoding": encoding, "separator": chosen}
         self.separator = _UNUSED if chosen in (ALIGNED, NO_SEPARATOR) else chosen
+        self._may_space_quotes = not is_large or any(' "' in line for line in sample)
         if chosen == ALIGNED:
             gaps, lines = find_gaps(sample), map(self.line, range(1, self.size + 1))
             rows = (line and _UNUSED.join(cut(line, gaps)) for line in lines)
             self._index("".join(f"{row}\n" for row in rows).encode())
 
-    def _index(self, content: bytes | memoryview) -> bool:
-        """Find where each line starts. False if the lines may not be the rows."""
-        self.content = memoryview(content)[3 * (content[:3] == "\ufeff".encode()) :]
-        self._bytes = np.frombuffer(self.content, np.uint8)
-        found, kinds, before = self._where(lambda b: (b <= _RETURN) ^ (b == _TAB) | (b == _QUOTE))
-        breaks = np.flatnonzero(kinds == _BREAK)
-        unended = np.array([len(self.content)] * (self.content[-1:] not in (b"", b"\n")), int)
-        self._starts = np.concatenate([[0], found[breaks] + 1, unended])
+    def _index(self, content: bytes | memoryview, path: Path | None = None) -> None:
+        """Find where each line starts. `path` is given if that file has these very lines."""
+        self.content = memoryview(content)[3 if content[:3] == "\ufeff".encode() else 0 :]
+        self._bytes, self._path = np.frombuffer(self.content, np.uint8), path
+        ends = self._where(lambda block: block == ord("\n"))
+        unended = [] if self.content[-1:] in (b"", b"\n") else [[len(self.content)]]
+        self._starts = np.concatenate([[0], *ends, *unended])
         self.size = len(self._starts) - 1
-        quotes = kinds == _QUOTE
-        self._spaced_quotes = bool((quotes & (before == ord(" "))).any())
-        lone_return = np.count_nonzero(kinds == _RETURN) > (before[breaks] == _RETURN).sum()
-        open_quote = quotes.any() and np.logical_xor.accumulate(quotes)[np.r_[breaks, -1]].any()
-        return bool(kinds.all() and not lone_return and not open_quote)
 
     def _where(self, test: Callable[[np.ndarray], np.ndarray]) -> list[np.ndarray]:
-        """The offsets that pass, their bytes, and the bytes before. A test may look two ahead."""
+        """The offsets just past the bytes that pass, by block. A test may look two ahead."""
 
-        def scan(start: int) -> tuple[np.ndarray, ...]:
-            found = start + np.flatnonzero(test(self._bytes[start:][: _BLOCK + 2])[:_BLOCK])
-            return found, self._bytes.take(found), self._bytes.take(found - 1)
+        def scan(start: int) -> np.ndarray:
+            return start + 1 + np.flatnonzero(test(self._bytes[start:][: _BLOCK + 2])[:_BLOCK])
 
-        blocks = _in_threads(scan, range(0, len(self._bytes) + 1, _BLOCK))
-        return [np.concatenate(each) for each in zip(*blocks, strict=True)]
+        return _in_threads(scan, range(0, len(self._bytes) + 1, _BLOCK))
 
-    def _join_quoted_lines(self, given: str) -> None:
+    def _lines(self, first: int, last: int | None) -> list[str]:
+        return [self.line(n).replace("\n", " ") for n in self.sample(first, last)]
+
+    def _join_quoted_lines(self) -> None:
         """A quoted cell may hold line breaks, and then its row is several lines."""
-        beside = [s for s in ",;\t|" if re.search(f'[{s}] *"|"[{s}]'.encode(), self.content)]
-        for separator in given if len(given) == 1 else beside or ",":
-            lines, ends = (self.line(n) + "\n" for n in range(1, self.size + 1)), [0]
+        text, self._is_joined = decode(self.content, "utf_8"), True
+        self._index(text.encode())
+        lines = text.split("\n")[: self.size]
+        if not any(map(_is_no_row, lines)):
+            return
+        beside = [s for s in ",;\t|" if re.search(f'[{s}] *"|"[{s}]', text)]
+        for separator in self.separator if len(self.separator) == 1 else beside or ",":
             reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+            ends = [0]
             with suppress(csv.Error):
                 ends.extend(reader.line_num for _ in reader)
                 self._starts, self.size = self._starts[ends], len(ends) - 1
@@ -89,7 +99,7 @@ class Text(Grid):
         start, end = self._starts.item(min(n - 1, self.size)), self._starts.item(min(n, self.size))
         if end - start > 100 * MOST_COLUMNS:
             raise InputError(f"It has a line of {end - start:,} bytes, which is no row of a table.")
-        return str(self.content[start:end], "utf-8").removesuffix("\n").removesuffix("\r")
+        return str(self.content[start:end], "utf-8", "replace").rstrip("\r\n")
 
     def written(self, n: int) -> Row:
         return next(split([self.line(n)], self.separator), [])
@@ -104,42 +114,72 @@ class Text(Grid):
         lines = io.StringIO(self._cut_out(rows).decode())
         return np.array([*map(len, split(lines, self.separator))])
 
+    def ends_in_gap(self, rows: np.ndarray) -> np.ndarray:
+        """Whether each ends with an empty cell, NA or NaN. This is quicker than counting cells."""
+        ends = self._starts[rows] - 2
+        ends -= self._bytes[ends] == ord("\r")
+        marks = list(b"AN" + self.separator.strip(SPACES).encode())
+        return np.isin(self._bytes[ends], marks) & (rows < self.size)
+
     def parse(self, rows: np.ndarray, types: list[Any], mark: str) -> pd.DataFrame:
+        """A column whose type is None may come as numbers."""
         check_shape(len(rows), len(types))
+        read = partial(
+            pd.read_csv,
+            sep=r"\s+" if self.separator == SPACES else self.separator,
+            decimal=mark,
+            header=None,
+            compression=None,
+            dtype={j: each for j, each in enumerate(types) if each},
+            keep_default_na=False,
+            na_values={j: [] if each else _NO_NUMBER for j, each in enumerate(types)},
+            skip_blank_lines=False,
+            skipinitialspace=self._is_joined or self._may_space_quotes,  # it is a third slower
+        )
         # pandas judges the width and the kinds by what it sees, so each part starts with a model.
         model = self.separator.join("x" if each else "0" for each in types).encode() + b"\n"
 
-        def parse_part(part: np.ndarray) -> pd.DataFrame:
-            return pd.read_csv(
-                io.BytesIO(self._cut_out(part, model)),
-                sep=r"\s+" if self.separator == SPACES else self.separator,
-                decimal=mark,
-                header=None,
-                dtype={j: each for j, each in enumerate(types) if each},
-                keep_default_na=False,
-                na_values={j: [""] if each else _NO_NUMBER for j, each in enumerate(types)},
-                skip_blank_lines=False,
-                skipinitialspace=self._spaced_quotes,  # it slows pandas by a third
-                low_memory=False,
-            )[1:]
+        def read_part(part: np.ndarray) -> pd.DataFrame:
+            return read(io.BytesIO(self._cut_out(part, model)), low_memory=False)[1:]
 
-        parts = np.array_split(rows, min(len(rows), 1 + len(self.content) // _PART))
-        try:
-            body = pd.concat(_in_threads(parse_part, parts), ignore_index=True)
+        above, last = rows.item(0) - 1, rows.item(-1)
+        is_last = re.fullmatch(rb"\s*", self.content[self._starts[last] :])
+        with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+            if _PANDAS_HAS_THREADS and self._path and is_last and above + len(rows) == last:
+                body = read(self._path, skiprows=above, skip_blank_lines=last < self.size)
+                if body.shape == (len(rows), len(types)):
+                    return body
+            parts = np.array_split(rows, min(len(rows), 1 + len(self.content) // _PART))
+            body = pd.concat(_in_threads(read_part, parts), ignore_index=True)
             if len(body) == len(rows):
                 return body
-        except pd.errors.ParserError:
-            if (extra := self.count_cells(rows).max() - len(types)) > 0:
-                return self.parse(rows, types + [object] * extra, mark)
+        if not self._is_joined:
+            self._join_quoted_lines()
+            raise RowsMoved
+        if (extra := self.count_cells(rows).max() - len(types)) > 0:
+            return self.parse(rows, types + [object] * extra, mark)
         raise InputError('A quotation mark (") is out of place.')
 
     def has_leading_zeros(self) -> bool:
         def starts_as_007(b: np.ndarray) -> np.ndarray:
-            opens = (b[:-2] <= _QUOTE) | (b[:-2] == ord(self.separator))
-            return opens & (b[1:-1] == _ZERO) & (b[2:] - np.uint8(_ZERO) < 10)
+            opens = (b[:-2] <= ord('"')) | (b[:-2] == ord(self.separator))
+            return opens & (b[1:-1] == ord("0")) & (b[2:] - ord("0") < 10)
 
-        following = self._bytes.take(self._where(starts_as_007)[0] + 3, mode="clip")
-        return not np.isin(following, list(b":/-")).all()  # those are times and dates
+        following = self._bytes.take(np.concatenate(self._where(starts_as_007)) + 2, mode="clip")
+        return not np.isin(following, list(b":/-.")).all()  # those are times and dates
+
+
+def _is_no_row(line: str) -> bool:
+    return line.count('"') % 2 == 1 or "\r" in line
+
+
+def _telling_part(data: np.ndarray) -> bytes:
+    """ASCII says nothing about the encoding, so this skips to the first block with more."""
+    signed = data.view(np.int8)  # so that NUL is found too
+    start = next((i for i in range(0, len(data), _BLOCK) if signed[i:][:_BLOCK].min() <= 0), 0)
+    ends = range(start + _BLOCK, len(data) - 1, 2)[:1000]
+    end = next((i for i in ends if signed[i : i + 2].min() >= 0), None)  # between characters
+    return data[: min(start, 100)].tobytes() + data[start:end].tobytes()
 
 
 def _in_threads(work: Callable[[Any], Any], parts: Sequence[Any]) -> list[Any]:

@@ -4,9 +4,10 @@ import re
 
 import numpy as np
 
-from .grid import COMMENT, Row, Shape, filled
+from .grid import COMMENT, Row, filled
 from .numerals import is_number, to_number
 from .options import SPACES, Ambiguous, Answers
+from .shape import Shape
 
 _REACH = 5000  # rows that are searched for the first sample
 _UNIT = re.compile(
@@ -19,73 +20,90 @@ _NAME = re.compile(r"(?i)(.*[ _])?(sample|id|name|label|wave\w+|time|date|subjec
 
 def propose_top(shape: Shape) -> tuple[int, int]:
     """The header is the fullest row of words above the first sample, if that leaves no doubt."""
-    grid, given, first = shape.grid, shape.options.header, shape.options.first_row
-    reach = range((given or 0) + 1, min(shape.options.last_row or grid.size, _REACH) + 1)
-    full = (n for n in reach if filled(grid[n]) >= min(3, len(shape.regular)))
-    samples = (n for n in full if shape.is_sample(grid[n]) and not shape.words(grid[n]))
-    start = first or next(samples, 0) or next((n for n in reach if shape.is_wide(grid[n])), 1)
-    above = [n for n in range(reach.start, start) if any(grid[n])]
-    ranks = {n: _rank(shape, n, start) for n in above if _could_name(shape, n, n == above[-1])}
-    header = max(ranks, key=ranks.__getitem__, default=0) if given is None else given
-    if first:
-        return header, first
-    if given is None and filled(grid[header]) < filled(grid[start]) and _is_names(shape, start):
-        return start, start + 1
-    partial = [n for n in above if shape.could_be_sample(grid[n])]
-    if not header:
-        return 0, min([*partial, start])
-    first, below = header + 1, [n for n in above if n > header and not COMMENT.match(grid.line(n))]
-    while below and _is_units(shape, grid[below[0]]):
-        first = below.pop(0) + 1
-    odd = [n for n in below if shape.is_wordy(grid[n])]
-    numbered = [n for n in above if n < header and sum(map(is_number, grid[n][:3])) > 1]
-    is_sure = given or (ranks[header][0] and not numbered[2:])
+    grid, header, first = shape.grid, shape.options.header, shape.options.first_row
+    start = first or _first_sample(shape)
+    above = [n for n in range((header or 0) + 1, start) if any(grid[n])]
+    if header is None:
+        heads = [n for n in above if _could_name(shape, n, is_last=n == above[-1])]
+        header = max(heads, key=lambda n: _rank(shape, n, start), default=0)
+        if not first and filled(grid[header]) < filled(grid[start]) and _is_names(shape, start):
+            return start, start + 1
+    if first or not header:
+        return header, first or next((n for n in above if shape.could_be_sample(grid[n])), start)
+
+    first = header + 1
+    between = [n for n in above if n > header and not COMMENT.match(grid.line(n))]
+    while between and _is_units(shape, grid[between[0]]):
+        first = between.pop(0) + 1
+    odd = [n for n in between if shape.is_muddled(grid[n])]
+    # Rows of numbers above the header may be a table of their own.
+    earlier = [n for n in above if n < header and sum(map(is_number, grid[n][:3])) > 1]
+    is_sure = shape.options.header or (_is_plainly_names(shape, header) and len(earlier) < 3)
     if is_sure and not odd:
         return header, first
 
-    # The data start below all the odd rows, or at one that has a mark such as "lost" for a value.
-    start = next((n for n in partial if n > max([header, *odd])), start)
-    alike = [n for n in odd if len({*shape.words(grid[n])}) == 1 or shape.is_familiar(grid[n])]
-    readings = [(header, n) for n in [start, *(alike or odd * (len(odd) == 1))[:2]]]
-    readings += [(n, start) for n in odd[-3:] if ranks.get(n, ()) >= ranks.get(header, (True,))]
-    readings += [] if is_sure or numbered else [(0, header if shape.fits(grid[header]) else start)]
+    partial = [n for n in between if n > max(odd, default=0) and shape.could_be_sample(grid[n])]
+    start = min([start, *partial])
+    # A row of words may be a sample, with a mark such as "lost" for each value.
+    marked = [n for n in odd if len({*shape.words(grid[n])}) == 1 or shape.is_familiar(grid[n])]
+    readings = [(header, n) for n in [start, *(odd if len(odd) == 1 else marked[:2])]]
+    readings += [(n, start) for n in odd[-3:] if _is_plainly_names(shape, n)]
+    if not (is_sure or earlier):
+        readings.append((0, header if shape.fits(grid[header]) else start))
     answers: Answers = {}
-    for h, n in readings:
-        names = f"names in {grid.show(h)}" if h else "no names"
-        answers[f"{names}, and data from row {n}"] = {"header": h, "first_row": n}
-    for n in numbered[:1]:
-        answers[f"the table from row {n}"] = {"first_row": n, "last_row": numbered[-1]}
-    doubtful = grid.show(odd[0] if is_sure else [*numbered, header][0])
+    for head, n in readings:
+        names = f"names in {grid.show(head)}" if head else "no names"
+        answers[f"{names}, and data from row {n}"] = {"header": head, "first_row": n}
+    for n in earlier[:1]:
+        answers[f"the table from row {n}"] = {"first_row": n, "last_row": earlier[-1]}
+    doubtful = grid.show(odd[0] if is_sure else [*earlier, header][0])
     raise Ambiguous(f"Near the top, {doubtful} could be names, a sample or a heading.", answers)
+
+
+def _first_sample(shape: Shape) -> int:
+    grid, options = shape.grid, shape.options
+    reach = range((options.header or 0) + 1, min(options.last_row or grid.size, _REACH) + 1)
+    for n in reach:
+        is_full = filled(grid[n]) >= min(3, len(shape.used))  # unlike “Samples, 12”
+        if is_full and shape.is_sample(grid[n]) and not shape.words(grid[n]):
+            return n
+    return next((n for n in reach if shape.is_wide(grid[n])), 1)
 
 
 def names_in(shape: Shape, n: int) -> Row:
     """Row n as names, without the comment sign that NumPy and MATLAB put before a header."""
     row = shape.grid[n]
-    row = row[1:] if shape.grid.separator == SPACES and row[:1] in (["#"], ["%"]) else row
+    if shape.grid.separator == SPACES and row[:1] in (["#"], ["%"]):
+        return row[1:]
     return [re.sub(r"^[#%] +", "", cell) for cell in row[:1]] + row[1:]
 
 
 def _could_name(shape: Shape, n: int, is_last: bool) -> bool:
     row, line = names_in(shape, n) or [""], shape.grid.line(n)
-    if COMMENT.match(line) or (shape.grid.separator == SPACES and len(row) != shape.width):
+    is_comment, is_out_of_line = COMMENT.match(line), len(row) != shape.width
+    # Any text splits into cells at its spaces, and a comment may hold anything.
+    if is_comment or (shape.grid.separator == SPACES and is_out_of_line):
         is_sentence = re.fullmatch(r"\W*[A-Z]\w*( [a-z]+)+\.?", line)
-        if is_sentence or not is_last or (COMMENT.match(line) and len(row) != shape.width):
+        if is_sentence or not is_last or (is_comment and is_out_of_line):
             return False
-    wide = shape.is_wide(row) or (not row[0] and filled(row) == len(shape.regular) - 1)
-    unnumbered = not (shape.values(row) or (row[0] and shape.numeric))
-    return wide and bool(shape.words(row) or _are_steps(shape.values(row)) or unnumbered)
+    row = [row[0] or "corner", *row[1:]]  # the cell above the row labels may be empty
+    return shape.is_wide(row) and bool(shape.words(row) or not shape.numeric)
+
+
+def _is_plainly_names(shape: Shape, n: int) -> bool:
+    grid, row, line = shape.grid, names_in(shape, n), shape.grid.line(n)
+    is_out_of_line = grid.separator == SPACES and '"' not in line and len(grid[n]) != shape.width
+    if is_out_of_line or (COMMENT.match(line) and shape.width == 1) or shape.is_familiar(row):
+        return False
+    is_one_mark = len({*shape.words(row)}) == 1 < len(shape.words(row))
+    return not any(row[:1]) or (shape.is_muddled(row) and not is_one_mark)
 
 
 def _rank(shape: Shape, n: int, start: int) -> tuple[int, ...]:
-    """Whether it is plainly names; how many; whether it is units or prose; whether set apart."""
-    grid, row, words = shape.grid, names_in(shape, n), shape.words(shape.grid[n])
-    named = shape.is_wordy(row) and not shape.is_familiar(row) and len(set(words)) >= len(words[:2])
-    in_line = grid.separator != SPACES or '"' in grid.line(n) or len(grid[n]) == shape.width
-    is_plain = in_line and (named or not row[0] or _are_steps(shape.values(row)))
-    is_prose = shape.is_remark(row) or (", " in grid.line(n) and ", " not in grid.line(start))
-    gives_way = 2 * _is_units(shape, row) + (is_prose or any(row[shape.width :]))
-    return is_plain, filled(row[1 : shape.width]), -gives_way, n > 1 and not any(grid[n - 1])
+    grid, row = shape.grid, names_in(shape, n)
+    is_prose = ", " in grid.line(n) and ", " not in grid.line(start)
+    is_set_apart = n > 1 and not any(grid[n - 1])
+    return filled(row[1 : shape.width]), not _is_units(shape, row), not is_prose, is_set_apart
 
 
 def _is_units(shape: Shape, row: Row) -> bool:
@@ -93,13 +111,6 @@ def _is_units(shape: Shape, row: Row) -> bool:
     cells = [row[j] for j in shape.labels[:1] + shape.numeric if j < len(row) and row[j]]
     units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
     return 2 * units > len(cells) and not shape.values(row) and not shape.is_familiar(row)
-
-
-def _are_steps(cells: Row) -> bool:
-    """Whether they are years, or 0, 1, 2 as pandas names columns."""
-    numbers = [int(cell) if cell.isdecimal() and len(cell) < 5 else -1 for cell in cells]
-    years = all(1700 < n < 2200 for n in numbers) and abs(sum(np.sign(np.diff(numbers)))) + 1
-    return len(cells) > 1 and (years == len(cells) or numbers == list(range(len(numbers))))
 
 
 def _is_names(shape: Shape, n: int) -> bool:
@@ -111,15 +122,23 @@ def _is_names(shape: Shape, n: int) -> bool:
         return False
     cells = [[each[j].replace(",", ".") for j in shape.numeric[:30]] for each in [row, *rest]]
     table = np.vectorize(to_number)(cells, ".")
-    low, high = np.fmin.reduce(table[1:]), np.fmax.reduce(table[1:])
-    far = ((table[0] < 2 * low - high) | (table[0] > 2 * high - low)).mean() > 0.5
-    corner = not row[0] and all(each[0] for each in rest)
-    steps = _are_steps(shape.values(row)) and not any(_are_steps(shape.values(r)) for r in rest)
-    many, years = table.shape[1] > 2, table[0, 0] > 0
-    if steps and (corner or (years and (far or many)) or (many and (table[1:] % 1 > 0).any())):
+    table = table[:, ~np.isnan(table[0])]
+    top, low, high = table[0], np.fmin.reduce(table[1:]), np.fmax.reduce(table[1:])
+    is_far = np.mean((top < 2 * low - high) | (top > 2 * high - low)) > 0.5 if len(top) else False
+    in_order = abs(np.sign(np.diff(table)).sum(axis=1)) == len(top) - 1
+    is_scale = len(top) > 3 and in_order[0] and not in_order[1:].any()  # as doses are
+    has_corner = not row[0] and all(each[0] for each in rest)
+    # Years, or 0, 1, 2 as pandas names columns. But counts may start so, and weights be years.
+    all_years = [all(1700 < year < 2200 and year % 1 == 0 for year in each) for each in table]
+    is_years = len(top) > 1 and in_order[0] and all_years[0] and not any(all_years[1:])
+    is_count = len(top) > 1 and shape.values(row) == [*map(str, range(len(top)))]
+    if is_years and (is_far or has_corner or len(top) > 2):
         return True
-    named = any(_NAME.fullmatch(row[j]) for j in shape.labels) or not any(map(is_number, row))
-    if corner or named or (rest[4:] and (far or steps or all(map(shape.is_familiar, rest[:10])))):
+    if is_count and (has_corner or (len(top) > 2 and (table % 1 > 0).any())):
+        return True
+    is_named = _NAME.fullmatch(shape.pattern(row)) or not len(top)
+    stands_out = is_far or is_scale or is_count or all(map(shape.is_familiar, rest[:10]))
+    if has_corner or is_named or (stands_out and len(rest) > 4):
         answers: Answers = {"names": {"header": n}, "values": {"header": 0, "first_row": n}}
         raise Ambiguous(f"The numbers in {shape.grid.show(n)} could be names or values.", answers)
     return False
