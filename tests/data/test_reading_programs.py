@@ -46,7 +46,7 @@ AT_ONCE = {
     + lines('"Region {i}","{a}","{b}"')
     + '\n"Footnotes:"\n\n"How to cite: Table 18-10-0004-01, prices, monthly"\n',
     "psql": " id | a | b\n----+---+---\n" + lines(" {i} | {a} | {b}") + "(24 rows)\n",
-    "Markdown": "| id | a | b |\n|---|---|---|\n" + lines("| S{i} | {a} | {b} |"),
+    "Markdown": "| id | a | b |\n|:---|---:|---:|\n" + lines("| S{i} | {a} | {b} |"),
     "spectrometer": "Data from run_1.txt Node\n\nDate: Fri Mar 01 10:00:00 CET 2024\n"
     + "Integration Time (sec): 1.0E-1\n>>>>>Begin Spectral Data<<<<<\na\tb\n"
     + lines("{a}\t{b}")
@@ -85,6 +85,9 @@ AFTER_AN_ANSWER = {
     "numbers under the names of words": "a,b,g1,g2\n,,1,1\n" + lines("{a},{b},A,H"),
     "a last row without a name": f"id,a,b\n{lines(NAMED)},1.5,2.5\n".replace("S1", "oak"),
     "a last row set apart": f"a,b\n{lines('{a},{b}')}\n99.5,1.5\n",
+    "counts of what fits no gene": f"id,a,b\n{lines(NAMED)}"
+    + "".join(f"__{why},7,0\n" for why in ["none", "many", "faint", "astray", "twice"]),
+    "units under years": "id,a,b,2021,2022,2023\n,,,persons,,\n" + lines(NAMED + ",1,{i},3"),
     "unlabeled sums": "id,a,b\n" + blocks(NAMED, ",{:.2f},{:.2f}\n", np.sum),
     "unlabeled means": "id,a,b\n" + blocks(NAMED, ",{:.1f},{:.1f}\n,,\n", np.mean),
     "means of groups": "site,id,a,b\n" + blocks("pond," + NAMED, "pond,,{:.2f},{:.2f}\n", np.mean),

@@ -20,9 +20,9 @@ from tests.data.reading import LONG, answers, cells, read
         ("# x y\n1.5 1\n2.25 20\n", "header", {0: 1.5, 1: 1.5}),
         ("Sample,400.5,410.5\nA,1.5,2\nB,2.5,3\n", "header", {0: "Sample", 1: "A"}),
         ("0,10,20,50\n" + "52,7,56,20\n3,22,7,39\n" * 4, "header", {0: 0, 1: 52}),
-        ("# return x\n1.5\n2.25\n", "header", {0: 1.5, 1: 1.5}),
+        ("2,1,oak,elm,ash\n5.1,3.5,1.4,0.2,0\n4.9,3.0,1.4,0.2,1\n", "header", {0: 2, 1: 5.1}),
         ("7.5,2o,1\n3.5,4,9\n5.5,6,2\n", "header", {0: 7.5, 1: 3.5}),
-        ("who,x\nAl,unsure\nBo,2\nCy,3\n", "header", {1: "Al", 2: "Bo"}),
+        ("who,x\nAl,unsure\nBo,2\nCy,3\n", "header", {0: "Bo", 1: "Al", 2: "Bo"}),
     ],
 )
 def test_what_is_ambiguous_is_asked(text, option, firsts):
@@ -89,6 +89,17 @@ def test_a_short_last_row_can_be_kept():
     assert found == [[2.5, 0.5, 7.5], [2.5, 0.5, 7.5, None]]
 
 
+def test_no_two_answers_give_the_same_table():
+    text = "mass length\n" + "".join(f"{n} {n % 7}.5 {n % 5}.25\n" for n in range(9))
+    tables = [read(text, **answer).to_csv() for answer in answers(text).values()]
+    assert len(set(tables)) == len(tables) > 1
+
+
+def test_a_first_row_leaves_a_header_of_years_in_place():
+    text = "land,2021,2022,2023\n,persons,,\nAD,1,7,3\nDE,90,60,20\nFR,5,9,4\n"
+    assert cells(read(text, first_row=4))["2022"] == [60, 9]
+
+
 def test_one_answer_settles_all_flags():
     text = "geo\ta\tb\nAD\t78115 b\t1.5\nAL\t20\t44.6#\nAM\t: c\t---\n"
     table = read(text, **answers(text)["numbers without their flags"])
@@ -103,7 +114,7 @@ def test_no_answer_silences_a_summary_inside(name):
     assert found == {
         (1, 7, *inside, 3, 9, 2, 6, *last) for inside in [[], [8]] for last in [[], [5]]
     }
-    assert answers(text, last_row=8, skip=[2])["leaving out such rows"]["skip"] == [2, 4]
+    assert answers(text, last_row=8, skip=[2])["leaving out row 4"]["skip"] == [2, 4]
 
 
 @pytest.mark.parametrize("odd", ["1.5,10,3", "1.5", "1.5,007", "1.5,oops", "1.5,é", "# a break"])
@@ -113,7 +124,7 @@ def test_an_odd_row_is_noticed_where_the_parts_of_a_large_file_meet(odd, at, mon
     monkeypatch.setattr("lessons_core.data.reading.text._BLOCK", 3504 + at % 500)
     text = "x,y\n" + "1.5,10\n" * at + f"{odd}\n" + "1.5,10\n" * (1001 - at)
     if odd in ("1.5,10,3", "1.5"):
-        assert answers(text)["leaving out such rows"] == {"skip": [at + 2]}
+        assert answers(text)[f"leaving out row {at + 2}"] == {"skip": [at + 2]}
     else:
         assert read(text, "cp1252")["y"][at] == (odd.partition(",")[2] or 10)
 

@@ -109,7 +109,16 @@ def test_one_table_saved_in_many_ways(text):
                 "x": [5, 7, 2, 3, 9, 4],
             },
         ),
+        ("# rate: 7.5\n1.5\n2.25\n", {"column 1": [1.5, 2.25]}),
+        ("74-82-8\n74-84-0\n", {"column 1": ["74-82-8", "74-84-0"]}),
+        ("tint,x\n#E3BAD1,1\n#C49B28,5\n", {"tint": ["#E3BAD1", "#C49B28"], "x": [1, 5]}),
+        ("order,x\n#11,1\n#12,5\n#13,2\n", {"order": ["#11", "#12", "#13"], "x": [1, 5, 2]}),
+        ("% cover,x\n7.5,5\n", {"% cover": [7.5], "x": [5]}),
+        ("# of eggs,x\n7,5.5\n", {"# of eggs": [7], "x": [5.5]}),
+        ("x,y\n1.5,2\n\ufeffx,y\n3.5,4\n", {"x": [1.5, 3.5], "y": [2, 4]}),
+        ('See "A long\ntitle" of 1982\n\nx,y\n' + ROWS, XY),
         ("x\n<0.5\n2\n3\n", {"x": ["<0.5", "2", "3"]}),
+        ("@TYPE xy\n1.5 10\n2.25 20\n-3 30\n", UNNAMED),
         ("# Pond level log\n1.5 10\n2.25 20\n-3 30\n", UNNAMED),
         ("# Pond level\n1.5 10\n# a break\n2.25 20\n-3 30\n", UNNAMED),
         ("x,y\n***,1\n2,:\n3,4\n", {"x": [None, 2, 3], "y": [1, None, 4]}),
@@ -164,6 +173,20 @@ def test_what_is_left_out_is_noted():
 @pytest.mark.parametrize(("text", "cause"), [("1 mm\n2;2 mm", "“1 mm”"), ("1.5\n2;2,5", "mixes")])
 def test_a_column_that_stays_text_says_why(text, cause):
     assert cause in read(f"n;x\n1;{text}\n").attrs["notes"][0]
+
+
+def test_a_rare_first_symbol_is_no_header():
+    assert len(read("rain\n" + "sun\n" * 500 + "rain\n" + "sun\n" * 400)) == 902
+
+
+def test_a_column_that_is_nearly_all_missing_is_numbers():
+    assert read("x,y\n" + "1,.\n" * 700 + "2,7.5\n" + "3,.\n" * 700)["y"].sum() == 7.5
+
+
+def test_aligned_text_without_numbers():
+    text = "name       state\nJo Ann     WA\nAl         New York\n"
+    expected = {"name": ["Jo Ann", "Al"], "state": ["WA", "New York"]}
+    assert cells(read(text, separator="aligned")) == expected
 
 
 def test_blank_rows_change_no_type():

@@ -41,7 +41,7 @@ def _is_odd(shape: Shape, n: int, is_below: bool) -> bool:
         return False
     if STATISTIC.match(label(row)) or (is_below and is_word(label(row))):
         return True
-    usual = {*map(shape.pattern, shape.sample[1:-3])}
+    usual = {*map(shape.pattern, shape.sample[1 : -3 - len(shape.sample) // 8])}
     lacks_name = usual and "" not in usual and not shape.pattern(row)
     breaks_pattern = shape.labels[:1] == [0] and len(usual) == 1 and len(shape.sample) > 8
     is_apart = not any(grid[n - 1]) and all(any(grid[m]) for m in range(n - 9, n - 3))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...errors import InputError
 from .grid import Row
-from .numerals import CODE, FLAG, FLAGGED, MISSING, is_number, is_word, possible_marks, to_number
+from .numerals import CODE, FLAG, FLAGGED, MISSING, is_number, possible_marks, to_number
 from .options import Ambiguous, quoted
 from .shape import Shape
 from .sheets import Sheet
@@ -23,8 +23,8 @@ _CODE_IN_SHEET = re.compile(rf"{CODE.pattern}|\d+[eE]\d+")  # text such as 1E1 w
 class Column:
     """`values` is what the table gets, and a `note` warns someone who expects numbers."""
 
-    def __init__(self, shape: Shape, j: int, title: str, parsed: pd.Series) -> None:
-        self.title, self.mark, self.note, self.flagged = title, shape.mark, "", ""
+    def __init__(self, shape: Shape, title: str, parsed: pd.Series, rows: np.ndarray) -> None:
+        self.title, self.rows, self.mark, self.note, self.flagged = title, rows, shape.mark, "", ""
         kind, missing = shape.options.kinds.get(title), [*map(str, shape.options.missing)]
         numeric_marks = [to_number(mark, ".") for mark in missing]
         self.values = parsed.mask(parsed.isin(numeric_marks)) if missing else parsed
@@ -32,8 +32,8 @@ class Column:
         if parsed.dtype.kind in "iuf" and kind != "text":
             return
         # The column is cells[codes], so that a cell that repeats is looked at once.
-        is_sheet, is_names = not shape.grid.separator, j in shape.labels and parsed.dtype == object
-        if is_names and not is_sheet:
+        is_sheet = not shape.grid.separator
+        if parsed.name in shape.labels and parsed.dtype == object and not is_sheet:  # none does
             self.codes, distinct = np.s_[:-1], parsed
         else:
             self.codes, distinct = pd.factorize(self.values)
@@ -60,8 +60,9 @@ class Column:
             written = [v for v in self.cells if type(v) is str and is_number(v)]
             self.note = "is numbers now: flags are dropped, and other text is missing"
         elif odd:
-            row = np.argmax((np.array(self.cells, object) == odd[0])[self.codes]) + 1
-            self.note = f"is kept as text: row {row:,} of the table has {quoted(odd[0])}"
+            i = np.argmax((np.array(self.cells, object) == odd[0])[self.codes])
+            place = f"row {i + 1:,} of the table (row {self.rows[i]:,} of the file)"
+            self.note = f"is kept as text: {place} has {quoted(odd[0])}"
             self.flagged = odd[0] if odd != written and all(map(FLAGGED.fullmatch, odd)) else ""
             return False
         code = CODE if shape.grid.separator else _CODE_IN_SHEET
@@ -101,7 +102,8 @@ def read_columns(shape: Shape, names: Row, rows: np.ndarray) -> list[Column]:
         body = pd.DataFrame(shape.grid.cells[rows - 1], copy=False).infer_objects()
     else:
         body = _parse(shape, cast(Text, shape.grid), unique_names(names, shape.width), rows)
-    return [Column(shape, j, t, body[j]) for j, t in enumerate(unique_names(names, body.shape[1]))]
+    titles = unique_names(names, body.shape[1])
+    return [Column(shape, title, body[j], rows) for j, title in enumerate(titles)]
 
 
 def _parse(shape: Shape, text: Text, titles: Row, rows: np.ndarray) -> pd.DataFrame:
@@ -114,8 +116,7 @@ def _parse(shape: Shape, text: Text, titles: Row, rows: np.ndarray) -> pd.DataFr
     types: list[Any] = [None if j in plain else object for j in range(shape.width)]
     for j in shape.labels:
         seen = {row[j].lower() for row in shape.sample}
-        # pandas would convert categories that are all NaN, or all true and false.
-        if len(seen) < len(shape.sample) and any(map(is_word, seen - {"true", "false"})):
+        if len(seen) < len(shape.sample) and not seen & {"true", "false"}:  # pandas converts those
             types[j] = "category"
     body = text.parse(rows, types, mark)
     has_zeros = whole and text.has_leading_zeros()

@@ -9,7 +9,8 @@ from .options import quoted
 
 Row = list[str]
 
-COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A|NV)|%\s|//|!")  # but not Excel's errors
+# Excel's errors are no comments, nor are cells such as #1001, #E3BAD1 and @ann.
+COMMENT = re.compile(r'[#@](?![A-Z/0]+[!?]|N/A|\w+([,;\t"]|$)|[\dA-F]{4,}\b)|%\s|//|!')
 
 
 class RowsMoved(Exception):

@@ -62,12 +62,12 @@ def _second_table(shape: Shape, first: int, heads: list[int]) -> Ambiguous:
 
 def _misfit(shape: Shape, first: int, misfits: list[int]) -> Ambiguous:
     grid, n = shape.grid, misfits[0]
-    row, advice = grid[n], "Write NA for each missing value."
+    row = grid[n]
+    is_short = len(row) < shape.width and any(shape.values(row)) and not shape.words(row)
+    advice = "Write NA for each missing value." if is_short else "It may be a note."
+    answers = _in_or_out(shape, misfits, may_keep=is_short)
     if len(misfits) > 20:
         answers = ending_at(shape, possible_ends(shape, first, n - 1))
-    else:
-        is_short = len(row) < shape.width and shape.values(row) and not shape.words(row)
-        answers = _in_or_out(shape, misfits, may_keep=bool(is_short))
     if grid.separator == "\t" and len(grid.line(n).split()) == shape.width < len(row):
         advice = "It has a doubled tab."
         answers["any run of tabs or spaces as one separator"] = {"separator": SPACES}
@@ -88,7 +88,8 @@ def ask_about_summaries(shape: Shape, rows: np.ndarray, columns: list[Column]) -
 
 
 def _in_or_out(shape: Shape, rows: list[int], may_keep: bool) -> Answers:
-    answers: Answers = {"leaving out such rows": {"skip": sorted([*shape.options.skip, *rows])}}
+    these = f"row {rows[0]}" + (f" and {len(rows) - 1} more like it" if rows[1:] else "")
+    answers: Answers = {f"leaving out {these}": {"skip": sorted([*shape.options.skip, *rows])}}
     if may_keep:
-        answers["keeping such rows"] = {"keep": [*shape.options.keep, *rows]}
+        answers[f"keeping {these}"] = {"keep": [*shape.options.keep, *rows]}
     return answers

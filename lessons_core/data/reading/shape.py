@@ -29,7 +29,7 @@ class Shape:
         cells = dict(enumerate(zip(*self.sample[len(self.sample) // 4 :], strict=True)))
         self.used = [j for j, c in cells.items() if 2 * filled([*c]) >= len(c)]
         self.numeric = [j for j, c in cells.items() if sum(map(is_value, c)) > sum(map(is_word, c))]
-        self.labels = sorted({*self.used} - {*self.numeric})
+        self.labels = [j for j in self.used if j not in self.numeric and {*cells[j]} - MISSING]
         self.patterns = Counter(map(self.pattern, self.sample))
         self.numbers = {j: [r[j] for r in self.sample if is_number(r[j])] for j in self.numeric}
         seen = {marks[0] for marks in map(possible_marks, self.numbers.values()) if len(marks) == 1}

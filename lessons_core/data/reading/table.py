@@ -3,6 +3,7 @@
 import re
 import warnings
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -69,27 +70,40 @@ class Table:
             notes.append("Read as Windows-1252. If letters look wrong, set the encoding.")
 
 
-def find_table(grid: Grid, options: Options, depth: int = 3) -> Table:
-    """Each answer is tried, and if it leads to another question the two are asked as one."""
+def find_table(grid: Grid, options: Options) -> Table:
+    try:
+        return _read(grid, options)
+    except Ambiguous as doubt:
+        raise _tried(grid, options, doubt) or doubt from None
+
+
+def _read(grid: Grid, options: Options) -> Table:
     try:
         return Table(grid, options)
     except RowsMoved:
-        return find_table(grid, options, depth)
-    except Ambiguous as doubt:
-        questions, answers = [doubt.question], Answers()
-        for words, answer in doubt.answers.items():
-            try:
-                if depth and "separator" not in answer and len(answers) <= _MOST_ANSWERS:
-                    find_table(grid, replace(options, **answer), depth - 1)
-                answers[words] = answer
-            except Ambiguous as further:
-                questions.append(further.question)
-                answers |= {f"{words}, and {w}": answer | a for w, a in further.answers.items()}
-            except InputError:
-                continue
-        if 0 < len(answers) <= _MOST_ANSWERS:
-            raise Ambiguous(" ".join(questions[:2]), answers) from None
-        raise
+        return Table(grid, options)
+
+
+def _tried(grid: Grid, options: Options, doubt: Ambiguous) -> Ambiguous | None:
+    """The question with one answer for each table that its answers lead to, if those are few."""
+    questions, waiting = [doubt.question], [*doubt.answers.items()]
+    found: dict[object, tuple[str, dict[str, Any]]] = {}
+    for tries, (words, answer) in enumerate(waiting):
+        if tries > 3 * _MOST_ANSWERS or len(found) == _MOST_ANSWERS or "separator" in answer:
+            return None
+        try:
+            table = _read(grid, replace(options, **answer))
+        except Ambiguous as further:
+            questions.append(further.question)
+            for more, rest in further.answers.items():
+                both = more if "first_row" in rest else f"{words}, and {more}"
+                waiting.append((both, answer | rest))
+        except InputError:
+            continue
+        else:
+            outcome = hash(table.rows.tobytes()), table.decimal, *table.cells.dtypes.items()
+            found.setdefault(outcome, (words, answer))
+    return Ambiguous(" ".join(questions[:2]), dict(found.values())) if found else None
 
 
 def _without(rows: np.ndarray, others: list[int]) -> np.ndarray:
@@ -109,7 +123,7 @@ def _line_up_names(shape: Shape, header: int, first: int) -> Row:
     if short > 0 and not (unnamed or as_r_writes):
         counts = f"{len(names)} names for {len(names) + short} columns"
         answers: Answers = {f"an unnamed {e} column": {"unnamed": e} for e in ("last", "first")}
-        answers["no names"] = {"header": 0, "first_row": first}
+        answers[f"no names, and data from row {first}"] = {"header": 0, "first_row": first}
         raise Ambiguous(f"The header, {grid.show(header)}, has {counts}.", answers)
     shape.width = max(shape.width, len(names))
     return names if unnamed == "last" else [""] * short + names

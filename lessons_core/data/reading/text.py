@@ -32,6 +32,8 @@ _PANDAS_HAS_THREADS = hasattr(pd.options.mode, "max_threads")
 class Text(Grid):
     """Each line is taken for a row, until a sample of them or pandas shows otherwise."""
 
+    _is_joined, _stray_quote = False, ""
+
     def __init__(self, content: bytes | memoryview, options: Options, path: Path | None) -> None:
         data, first = np.frombuffer(content, np.uint8), options.first_row or options.header or 1
         telling = _telling_part(data)
@@ -43,7 +45,7 @@ class Text(Grid):
             self._index(content, path)
         else:
             self._index(decode(content, encoding).encode())
-        self.separator, self._is_joined = options.separator or "", False
+        self.separator = options.separator or ""
         if any(map(_is_no_row, self._lines(1, 20) + self._lines(first, None))):
             self._join_quoted_lines()
         top, sample = self._lines(1, 20), self._lines(first, options.last_row)
@@ -93,13 +95,13 @@ class Text(Grid):
                 ends.extend(reader.line_num for _ in reader)
                 self._starts, self.size = self._starts[ends], len(ends) - 1
                 return
-        raise InputError(f'Line {ends[-1] + 1:,} has a quotation mark (") that is out of place.')
+        self._stray_quote = f" in line {ends[-1] + 1:,}"  # which does no harm outside the table
 
     def line(self, n: int) -> str:
         start, end = self._starts.item(min(n - 1, self.size)), self._starts.item(min(n, self.size))
         if end - start > 100 * MOST_COLUMNS:
             raise InputError(f"It has a line of {end - start:,} bytes, which is no row of a table.")
-        return str(self.content[start:end], "utf-8", "replace").rstrip("\r\n")
+        return str(self.content[start:end], "utf-8", "replace").rstrip("\r\n").lstrip("\ufeff")
 
     def written(self, n: int) -> Row:
         return next(split([self.line(n)], self.separator), [])
@@ -158,7 +160,7 @@ class Text(Grid):
             raise RowsMoved
         if (extra := self.count_cells(rows).max() - len(types)) > 0:
             return self.parse(rows, types + [object] * extra, mark)
-        raise InputError('A quotation mark (") is out of place.')
+        raise InputError(f'A quotation mark (") is out of place{self._stray_quote}.')
 
     def has_leading_zeros(self) -> bool:
         def starts_as_007(b: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Propose where a table starts: its header, and its first row of data."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from .shape import Shape
 
 _REACH = 5000  # rows that are searched for the first sample
 _UNIT = re.compile(
-    r"[(\[]\D*\d?[)\]]|[%°$€£].{0,3}|\D{1,5}/\S{1,5}|[Uu]nits?:?|[-=_+ ]*|pp[mb]|lbs?|ft|in|[KCF]"
+    r"[(\[]\D*\d?[)\]]|[%°$€£].{0,3}|\D{1,5}/\S{1,5}|[Uu]nits?:?|[-=_+: ]*|pp[mb]|lbs?|ft|in|[KCF]"
     r"|[kcmdhµμun]?(m|g|s|l|L|V|A|W|N|J|Hz|Pa|mol|bar)[23²³]?|sec|min|h|hr|yr|deg ?[CF]?|USD|EUR"
     r"|(second|minute|hour|day|year|gram)s"
 )
@@ -21,13 +22,15 @@ _NAME = re.compile(r"(?i)(.*[ _])?(sample|id|name|label|wave\w+|time|date|subjec
 def propose_top(shape: Shape) -> tuple[int, int]:
     """The header is the fullest row of words above the first sample, if that leaves no doubt."""
     grid, header, first = shape.grid, shape.options.header, shape.options.first_row
-    start = first or _first_sample(shape)
+    top = _first_sample(shape)
+    start = first or top
     above = [n for n in range((header or 0) + 1, start) if any(grid[n])]
     if header is None:
         heads = [n for n in above if _could_name(shape, n, is_last=n == above[-1])]
         header = max(heads, key=lambda n: _rank(shape, n, start), default=0)
-        if not first and filled(grid[header]) < filled(grid[start]) and _is_names(shape, start):
-            return start, start + 1
+        is_fuller = filled(grid[top]) > filled(grid[header])
+        if is_fuller and (not first or top < first) and _is_names(shape, top):
+            return propose_top(Shape(grid, replace(shape.options, header=top)))
     if first or not header:
         return header, first or next((n for n in above if shape.could_be_sample(grid[n])), start)
 
@@ -48,8 +51,8 @@ def propose_top(shape: Shape) -> tuple[int, int]:
     marked = [n for n in odd if len({*shape.words(grid[n])}) == 1 or shape.is_familiar(grid[n])]
     readings = [(header, n) for n in [start, *(odd if len(odd) == 1 else marked[:2])]]
     readings += [(n, start) for n in odd[-3:] if _is_plainly_names(shape, n)]
-    if not (is_sure or earlier):
-        readings.append((0, header if shape.fits(grid[header]) else start))
+    is_like_data = shape.fits(grid[header]) and not (is_sure or earlier)
+    readings += [(0, start), (0, header)] if is_like_data else [(0, start)]
     answers: Answers = {}
     for head, n in readings:
         names = f"names in {grid.show(head)}" if head else "no names"
@@ -75,12 +78,13 @@ def names_in(shape: Shape, n: int) -> Row:
     row = shape.grid[n]
     if shape.grid.separator == SPACES and row[:1] in (["#"], ["%"]):
         return row[1:]
-    return [re.sub(r"^[#%] +", "", cell) for cell in row[:1]] + row[1:]
+    return [re.sub(r"^# +(?!of )", "", cell) for cell in row[:1]] + row[1:]
 
 
 def _could_name(shape: Shape, n: int, is_last: bool) -> bool:
     row, line = names_in(shape, n) or [""], shape.grid.line(n)
-    is_comment, is_out_of_line = COMMENT.match(line), len(row) != shape.width
+    is_comment = COMMENT.match(line)
+    is_out_of_line = len(row) != shape.width or (shape.width == 1 and " " in row[0])
     # Any text splits into cells at its spaces, and a comment may hold anything.
     if is_comment or (shape.grid.separator == SPACES and is_out_of_line):
         is_sentence = re.fullmatch(r"\W*[A-Z]\w*( [a-z]+)+\.?", line)
@@ -92,8 +96,8 @@ def _could_name(shape: Shape, n: int, is_last: bool) -> bool:
 
 def _is_plainly_names(shape: Shape, n: int) -> bool:
     grid, row, line = shape.grid, names_in(shape, n), shape.grid.line(n)
-    is_out_of_line = grid.separator == SPACES and '"' not in line and len(grid[n]) != shape.width
-    if is_out_of_line or (COMMENT.match(line) and shape.width == 1) or shape.is_familiar(row):
+    is_prose = COMMENT.match(line) or ('"' not in line and len(row) != shape.width)
+    if (is_prose and grid.separator == SPACES) or shape.is_familiar(row) or is_number(grid[n][0]):
         return False
     is_one_mark = len({*shape.words(row)}) == 1 < len(shape.words(row))
     return not any(row[:1]) or (shape.is_muddled(row) and not is_one_mark)
@@ -117,7 +121,7 @@ def _is_names(shape: Shape, n: int) -> bool:
     """Whether the first row that looks like a sample is a header, as “Sample, 400.5, 410.5” is."""
     row, rest = shape.grid[n], [each for each in shape.sample if each != shape.grid[n]]
     if not shape.numeric:  # in a table of text, names are what doesn't come up again
-        return not set(row) <= {cell for each in shape.sample[1:] for cell in each}
+        return not (shape.is_familiar(row) or any(shape.grid[m] == row for m in range(n + 1, 1000)))
     if not shape.values(row) or not rest or shape.is_familiar(row) or len(row) != shape.width:
         return False
     cells = [[each[j].replace(",", ".") for j in shape.numeric[:30]] for each in [row, *rest]]
@@ -139,6 +143,7 @@ def _is_names(shape: Shape, n: int) -> bool:
     is_named = _NAME.fullmatch(shape.pattern(row)) or not len(top)
     stands_out = is_far or is_scale or is_count or all(map(shape.is_familiar, rest[:10]))
     if has_corner or is_named or (stands_out and len(rest) > 4):
-        answers: Answers = {"names": {"header": n}, "values": {"header": 0, "first_row": n}}
+        as_values = {"header": 0, "first_row": shape.options.first_row or n}
+        answers: Answers = {"names": {"header": n}, "values": as_values}
         raise Ambiguous(f"The numbers in {shape.grid.show(n)} could be names or values.", answers)
     return False

@@ -30,6 +30,7 @@ def preview(
             "notes": table.cells.attrs["notes"],
         }
     landmarks = [1, 3, grid.size - 1] if grid else []
+    landmarks += [8, 13] if question else []  # no header is marked yet, and it may be there
     for each in [options, *(question.answers.values() if question else ())]:
         landmarks += [each.get(edge) or 1 for edge in ("header", "first_row", "last_row")]
         landmarks += (each.get("skip") or [])[:10]

@@ -42,7 +42,7 @@ function render({ model, el }) {
       const inside = role === "data" || skip.includes(n);
       return [
         role === "header" ? button("No header", { header: 0, first_row: n, kinds: null }) : button("Header", { header: n, first_row: null, kinds: null }),
-        button("First row of data", n > options.header ? { first_row: n } : { first_row: n, header: null, kinds: null }),
+        button("First row of data", n > options.header ? { first_row: n, header: options.header } : { first_row: n, header: null, kinds: null }),
         button("Last row of data", { last_row: n }),
         inside && button(role === "data" ? "Leave out" : "Put back", role === "data" ? { skip: [...skip, n] } : { skip: skip.filter((m) => m !== n), keep: [...(options.keep ?? []), n] }),
       ];
@@ -72,7 +72,7 @@ function render({ model, el }) {
     const scroller = make("div", { className: "hc-scroll", tabIndex: 0, role: "group", ariaLabel: "The file" }, table);
     el.replaceChildren(make("details", { open: Boolean(answers) },
       make("summary", {}, title),
-      question && make("div", { className: "hc-refusal", role: "alert" }, make("p", {}, question), make("div", { className: "hc-across" }, ...choices.map(([words, changes]) => button(words, changes)))),
+      question && make("div", { className: "hc-refusal", role: "alert" }, make("p", {}, `${question} Until you choose, the steps below keep the last table.`), make("div", { className: "hc-across" }, ...choices.map(([words, changes]) => button(words, changes)))),
       answers && rows.length && make("p", {}, "Click a row to change the part that it plays, or a column's kind to switch it."),
       rows.length && scroller,
       settings,
