@@ -27,7 +27,7 @@ def possible_ends(shape: Shape, first: int, last: int) -> list[int]:
 
 def _is_note(shape: Shape, n: int) -> bool:
     row, is_apart = shape.grid[n], not all(any(shape.grid[m]) for m in (n - 1, n - 2))
-    if not is_word(label(row)) or shape.is_familiar(row):
+    if not (is_word(label(row)) or shape.words(row)) or shape.is_familiar(row):
         return False
     if shape.values(row):  # “Rocky: II, 5” may be the last of a list of films
         return shape.is_remark(row) and (is_apart or not shape.fits(row))

@@ -102,7 +102,8 @@ def _tried(grid: Grid, options: Options, doubt: Ambiguous) -> Ambiguous | None:
             continue
         else:
             outcome = hash(table.rows.tobytes()), table.decimal, *table.cells.dtypes.items()
-            found.setdefault(outcome, (words, answer))
+            if len(table.rows) > 1 or grid.size < 12:  # in a longer file, one row is no table
+                found.setdefault(outcome, (words, answer))
     return Ambiguous(" ".join(questions[:2]), dict(found.values())) if found else None
 
 

@@ -49,8 +49,9 @@ def propose_top(shape: Shape) -> tuple[int, int]:
     start = min([start, *partial])
     # A row of words may be a sample, with a mark such as "lost" for each value.
     marked = [n for n in odd if len({*shape.words(grid[n])}) == 1 or shape.is_familiar(grid[n])]
+    wide = [n for n in odd if shape.is_wide(grid[n])]
     readings = [(header, n) for n in [start, *(odd if len(odd) == 1 else marked[:2])]]
-    readings += [(n, start) for n in odd[-3:] if _is_plainly_names(shape, n)]
+    readings += [(n, start) for n in wide[-3:] if _is_plainly_names(shape, n)]
     is_like_data = shape.fits(grid[header]) and not (is_sure or earlier)
     readings += [(0, start), (0, header)] if is_like_data else [(0, start)]
     answers: Answers = {}

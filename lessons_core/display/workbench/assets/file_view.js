@@ -72,7 +72,7 @@ function render({ model, el }) {
     const scroller = make("div", { className: "hc-scroll", tabIndex: 0, role: "group", ariaLabel: "The file" }, table);
     el.replaceChildren(make("details", { open: Boolean(answers) },
       make("summary", {}, title),
-      question && make("div", { className: "hc-refusal", role: "alert" }, make("p", {}, `${question} Until you choose, the steps below keep the last table.`), make("div", { className: "hc-across" }, ...choices.map(([words, changes]) => button(words, changes)))),
+      question && make("div", { className: "hc-refusal", role: "alert" }, make("p", {}, `${question} Until you choose, the steps below keep the previous table.`), make("div", { className: "hc-across" }, ...choices.map(([words, changes]) => button(words, changes)))),
       answers && rows.length && make("p", {}, "Click a row to change the part that it plays, or a column's kind to switch it."),
       rows.length && scroller,
       settings,
