@@ -47,6 +47,7 @@ def test_what_is_ambiguous_is_asked(text, option, firsts):
         (f"x,y\n{LONG}1.", "Line 1,002.*1 cell "),
         ('x,y\n1,2\n3,4\n"5,6\n7,8\n', "quotation mark"),
         ('who,x\n"Al,1\nBo,2\n"Cy,3\nDi,4\n', "quotation mark"),
+        ('who,x\nAl,1\nBo,2\nDi,4\n"Cy,3\n', "Near the end, row 5"),
         ("x,y\n1,2\n3,4\n\nu,v\n5,6\n7,8\n", "second table"),
         ("a,b\n1,2\n3,4\n5,7\n\nwho,u,v\n" + "Al,1,2\n" * 20, "the table from row 2"),
         ("who,x,y\nAl,1,2\nBo,3,4\nCy,9,1\nDi,5", "Line 5.*2 cells"),
@@ -76,6 +77,11 @@ def test_a_row_of_empty_cells_may_be_a_gap():
 def test_a_last_sample_that_looks_like_a_footnote_is_not_dropped():
     text = "film,x\nAlien: Covenant,6.4\nUp,8\nHer,7\nRocky: II,5\n"
     assert [len(read(text, **answer)) for answer in answers(text).values()] == [3, 4]
+
+
+def test_a_last_sample_with_a_long_name_and_no_values_is_not_dropped():
+    text = "land,x,y\nBosnia and the Herzegovina,1,2\nPeru,7,3\nSao Tome and Principe,,\n"
+    assert [len(read(text, **answer)) for answer in answers(text).values()] == [2, 3]
 
 
 def test_a_rounded_mean_below_a_series_is_asked_about():

@@ -71,6 +71,11 @@ def test_a_well_is_not_a_power_of_ten(workbook):
     assert table["well"].tolist() == ["1E1", "2e3"]
 
 
+def test_a_long_number_keeps_its_digits_as_text(workbook):
+    path = workbook(data=[["id", "x"], [10**15 + 40, 1.5], [7, 2.5]])
+    assert read_table(path, kinds={"id": "text"})["id"].tolist() == ["1000000000000040", "7"]
+
+
 def test_several_sheets(workbook):
     path = workbook(one=[["x"], [1]], two=[["y"], [2]])
     with pytest.raises(Ambiguous, match=r"sheet='one'.*sheet='two'"):

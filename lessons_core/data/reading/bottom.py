@@ -29,10 +29,14 @@ def _is_note(shape: Shape, n: int) -> bool:
     row, is_apart = shape.grid[n], not all(any(shape.grid[m]) for m in (n - 1, n - 2))
     if not (is_word(label(row)) or shape.words(row)) or shape.is_familiar(row):
         return False
+    if shape.grid.separator and shape.grid.line(n).count('"') == 1:  # it may hide cells
+        return False
     if shape.values(row):  # “Rocky: II, 5” may be the last of a list of films
         return shape.is_remark(row) and (is_apart or not shape.fits(row))
     is_sparse = not shape.is_wide(row) and (is_apart or 2 * filled(row) < len(shape.labels))
-    return is_sparse or len(label(row).split()) > 3 or shape.is_remark(row) or not shape.fits(row)
+    longest = max([3, *(len(label(each).split()) for each in shape.sample if shape.values(each))])
+    is_sentence = len(label(row).split()) > longest
+    return is_sparse or is_sentence or shape.is_remark(row) or not shape.fits(row)
 
 
 def _is_odd(shape: Shape, n: int, is_below: bool) -> bool:

@@ -45,7 +45,7 @@ class Column:
         if kind != "text" and (kind or looks_numeric) and self._convert(shape, bool(kind)):
             return
         if is_sheet:
-            self.cells = [f"{v:.15g}" if type(v) is float else v for v in self.cells]
+            self.cells = [str(v).removesuffix(".0") if type(v) is float else v for v in self.cells]
         text = np.fromiter(self.cells, object, len(self.cells))
         is_blank = text == ""
         text[is_blank], self.is_blank, self.is_text = np.nan, is_blank[self.codes], True

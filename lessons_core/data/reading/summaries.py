@@ -32,9 +32,8 @@ def is_what_it_says(shape: Shape, row: Row, columns: list[Column]) -> bool:
         if re.match(rf"(?i){_PREFIX}({words})s?\b", label(row)):
             stated = [[to_number(cell, mark) for cell, _ in given] for mark in MARKS]
             actual = [pd.Series(column.numbers).agg(statistic) for _, column in given]
-            return 2 * np.isclose(stated, actual, rtol=0.01, atol=0.005).any(axis=0).sum() > len(
-                given
-            )
+            agree = np.isclose(stated, actual, rtol=0.01, atol=0.005).any(axis=0)
+            return 2 * agree.sum() > len(given)
     return False
 
 
