@@ -44,7 +44,7 @@ AT_ONCE = {
     + "__________\n(C)opyright Statistisches Bundesamt, 2024\nStand: 01.03.2024 / 10:00:00\n",
     "Canadian statistics": '"Prices, monthly 1 2"\n"Frequency: Monthly"\n\n"Geography","a","b"\n'
     + lines('"Region {i}","{a}","{b}"')
-    + '\n"Footnotes:"\n1,"Final up to 2021."\n\n"How to cite: Table 18-10-0004-01, prices, monthly"\n',
+    + '\n"Footnotes:"\n1,"Final up to 2021."\n\n"How to cite: Table 18-10-0004-01, prices"\n',
     "psql": " id | a | b\n----+---+---\n" + lines(" {i} | {a} | {b}") + "(24 rows)\n",
     "Markdown": "| id | a | b |\n|:---|---:|---:|\n" + lines("| S{i} | {a} | {b} |"),
     "spectrometer": "Data from run_1.txt Node\n\nDate: Fri Mar 01 10:00:00 CET 2024\n"
