@@ -41,6 +41,7 @@ def at(surface, across, down):
     return box["x"] + across * box["width"], box["y"] + down * box["height"]
 
 
+@pytest.mark.slow
 def test_a_link_opens_unveiled_at_its_step_and_reset_ends_playback(open_mechanisms):
     page = open_mechanisms("dashboard", "#explorer=stepper&count=9&seed=1&at=2")
     explorer, sentence = parts(page, "stepper")
@@ -60,6 +61,7 @@ def test_a_link_opens_unveiled_at_its_step_and_reset_ends_playback(open_mechanis
     expect(explorer.locator(".hc-step-controls .widget-readout")).to_have_text("8")
 
 
+@pytest.mark.slow
 def test_a_study_runs_once_beside_other_figures_keeps_its_result_and_stops(open_mechanisms):
     page = open_mechanisms("dashboard")
     study, sentence = parts(page, "patient")
@@ -76,7 +78,7 @@ def test_a_study_runs_once_beside_other_figures_keeps_its_result_and_stops(open_
     expect(sentence).to_have_text("Started 1, with 10 runs.")
 
 
-@pytest.mark.parametrize("front_end", ["dashboard", "lab"])
+@pytest.mark.parametrize("front_end", ["dashboard", pytest.param("lab", marks=pytest.mark.slow)])
 def test_the_picture_answers_to_the_pointer_and_the_keyboard(front_end, open_mechanisms):
     page = open_mechanisms(front_end)
     explorer, sentence = parts(page, "touched")
@@ -102,6 +104,7 @@ def test_the_picture_answers_to_the_pointer_and_the_keyboard(front_end, open_mec
     expect(plane.locator(".hc-ring")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_finger_is_enough_a_link_keeps_its_work_and_stale_moves_are_dropped(open_mechanisms):
     page = open_mechanisms("dashboard", viewport={"width": 390, "height": 800}, has_touch=True)
     explorer, sentence = parts(page, "touched")
@@ -132,6 +135,7 @@ def test_a_finger_is_enough_a_link_keeps_its_work_and_stale_moves_are_dropped(op
     expect(parts(other, "touched")[1]).to_contain_text("[[2, 9]]")
 
 
+@pytest.mark.slow
 def test_any_tap_flips_a_bit_of_the_table_and_a_knob_keeps_off_its_number(open_dashboard):
     page = open_dashboard("02_viterbi.ipynb", has_touch=True)
     page.get_by_role("switch").first.check()

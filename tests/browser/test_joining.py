@@ -60,6 +60,7 @@ def test_formulas_show_without_voila(dashboard, new_page):
     assert "$" not in question.inner_text()
 
 
+@pytest.mark.slow
 def test_a_touch_asks_to_go_first_with_the_pages_ticket(open_early):
     page, join = open_early()
     page.get_by_role("button", name="No", exact=True).click()
@@ -71,6 +72,7 @@ def test_a_touch_asks_to_go_first_with_the_pages_ticket(open_early):
     assert joined.value.url.endswith(f"?ticket={hurry.value.url.split('/')[-1]}")
 
 
+@pytest.mark.slow
 def test_a_far_figure_is_the_pages_until_the_reader_comes_near(open_dashboard):
     page = open_dashboard("01_bayesian_updates.ipynb")
     page.get_by_role("switch").first.check()
@@ -83,6 +85,7 @@ def test_a_far_figure_is_the_pages_until_the_reader_comes_near(open_dashboard):
 
 
 @pytest.mark.parametrize("width", [1280, 390])
+@pytest.mark.slow
 def test_nothing_moves_as_the_page_goes_live(open_early, width):
     page, join = open_early(viewport={"width": width, "height": 800}, has_touch=width < 500)
     page.locator(".hc-review").first.check()
