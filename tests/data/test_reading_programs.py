@@ -46,7 +46,8 @@ AT_ONCE = {
     + lines('"Region {i}","{a}","{b}"')
     + '\n"Footnotes:"\n1,"Final up to 2021."\n\n"How to cite: Table 18-10-0004-01, prices"\n',
     "psql": " id | a | b\n----+---+---\n" + lines(" {i} | {a} | {b}") + "(24 rows)\n",
-    "Markdown": "| id | a | b |\n|:---|---:|---:|\n" + lines("| S{i} | {a} | {b} |"),
+    "Markdown": "| id | a | b |\n|---|---|---|\n" + lines("| S{i} | {a} | {b} |"),
+    "Markdown, aligned": "| id | a | b |\n|:---|---:|---:|\n" + lines("| S{i} | {a} | {b} |"),
     "spectrometer": "Data from run_1.txt Node\n\nDate: Fri Mar 01 10:00:00 CET 2024\n"
     + "Integration Time (sec): 1.0E-1\n>>>>>Begin Spectral Data<<<<<\na\tb\n"
     + lines("{a}\t{b}")

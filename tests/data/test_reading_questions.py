@@ -130,7 +130,10 @@ def test_an_odd_row_is_noticed_where_the_parts_of_a_large_file_meet(odd, at, mon
     monkeypatch.setattr("lessons_core.data.reading.text._BLOCK", 3504 + at % 500)
     text = "x,y\n" + "1.5,10\n" * at + f"{odd}\n" + "1.5,10\n" * (1001 - at)
     if odd in ("1.5,10,3", "1.5"):
-        assert answers(text)[f"leaving out row {at + 2}"] == {"skip": [at + 2]}
+        expected = {f"leaving out row {at + 2}": {"skip": [at + 2]}}
+        if odd == "1.5":
+            expected[f"keeping row {at + 2}"] = {"keep": [at + 2]}
+        assert answers(text) == expected
     else:
         assert read(text, "cp1252")["y"][at] == (odd.partition(",")[2] or 10)
 

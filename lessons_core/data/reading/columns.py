@@ -33,7 +33,8 @@ class Column:
             return
         # The column is cells[codes], so that a cell that repeats is looked at once.
         is_sheet = not shape.grid.separator
-        if parsed.name in shape.labels and parsed.dtype == object and not is_sheet:  # none does
+        is_unique_names = parsed.name in shape.labels and parsed.dtype == object and not is_sheet
+        if is_unique_names:
             self.codes, distinct = np.s_[:-1], parsed
         else:
             self.codes, distinct = pd.factorize(self.values)

@@ -46,6 +46,10 @@ class Grid(Protocol):
         return plain or rows
 
 
+def cells_at(row: Row, places: list[int]) -> Row:
+    return [row[j] for j in places if j < len(row)]
+
+
 def filled(row: Row) -> int:
     return sum(map(bool, row))
 

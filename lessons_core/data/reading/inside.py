@@ -65,9 +65,10 @@ def _misfit(shape: Shape, first: int, misfits: list[int]) -> Ambiguous:
     row = grid[n]
     is_short = len(row) < shape.width and any(shape.values(row)) and not shape.words(row)
     advice = "Write NA for each missing value." if is_short else "It may be a note."
-    answers = _in_or_out(shape, misfits, may_keep=is_short)
     if len(misfits) > 20:
         answers = ending_at(shape, possible_ends(shape, first, n - 1))
+    else:
+        answers = _in_or_out(shape, misfits, may_keep=is_short)
     if grid.separator == "\t" and len(grid.line(n).split()) == shape.width < len(row):
         advice = "It has a doubled tab."
         answers["any run of tabs or spaces as one separator"] = {"separator": SPACES}

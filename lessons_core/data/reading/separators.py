@@ -66,7 +66,8 @@ def _score(top: list[str], lines: list[str], separator: str) -> float:
 def find_gaps(sample: list[str]) -> list[tuple[int, int]]:
     """The stretches between aligned columns, which are blank in every line of data."""
     values = {line: sum(map(is_value, line.split())) for line in sample}
-    lines = [line for line in sample if 2 * values[line] >= median(values.values())]
+    usual = median(values.values()) if values else 0
+    lines = [line for line in sample if 2 * values[line] >= usual]
     used = {i for line in lines for i, character in enumerate(line) if character != " "}
     gaps = [(a + 1, b) for a, b in pairwise(sorted(used)) if b > a + 1]
     # A single space parts columns only if one of them holds numbers.

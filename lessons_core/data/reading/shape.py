@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from ...errors import InputError
-from .grid import COMMENT, Grid, Row, filled, label
+from .grid import COMMENT, Grid, Row, cells_at, filled, label
 from .numerals import MISSING, is_number, is_value, is_word, possible_marks
 from .options import SPACES, Options, check_shape
 
@@ -17,7 +17,7 @@ class Shape:
     def __init__(self, grid: Grid, options: Options) -> None:
         self.grid, self.options = grid, options
         first = options.first_row or (options.header or 0) + 1
-        rows = [grid[n] for n in grid.sample(first, options.last_row) if any(grid[n])]
+        rows = [row for n in grid.sample(first, options.last_row) if any(row := grid[n])]
         if not rows:
             raise InputError("It has no rows of data." if first > 1 else "It is empty.")
         check_shape(1, max(map(len, rows)))
@@ -38,21 +38,21 @@ class Shape:
 
     def pattern(self, row: Row) -> str:
         """Its name but for the digits, which S1 and S20 share, and so do two dates."""
-        return re.sub(r"\d+", "0", "".join(_at(row, self.labels[:1])))
+        return re.sub(r"\d+", "0", "".join(cells_at(row, self.labels[:1])))
 
     def is_familiar(self, row: Row) -> bool:
         return bool(self.pattern(row)) and self.patterns[self.pattern(row)] > (row in self.sample)
 
     def values(self, row: Row) -> Row:
-        return [*filter(is_value, _at(row, self.numeric))]
+        return [*filter(is_value, cells_at(row, self.numeric))]
 
     def words(self, row: Row) -> Row:
         """The text that the row has where numbers belong."""
-        return [*filter(is_word, _at(row, self.numeric))]
+        return [*filter(is_word, cells_at(row, self.numeric))]
 
     def is_muddled(self, row: Row) -> bool:
         """Whether it mostly has words where numbers belong, or numbers where words do."""
-        misplaced = len(self.words(row)) + sum(map(is_number, _at(row, self.labels)))
+        misplaced = len(self.words(row)) + sum(map(is_number, cells_at(row, self.labels)))
         return misplaced > len(self.values(row))
 
     def is_wide(self, row: Row) -> bool:
@@ -79,7 +79,3 @@ class Shape:
             return self.is_wide(row) and not self.is_remark(row)
         has_values = self.is_wide(row) and any(self.values(row))
         return has_values and self.could_be_sample(row[: self.width])
-
-
-def _at(row: Row, places: list[int]) -> Row:
-    return [row[j] for j in places if j < len(row)]

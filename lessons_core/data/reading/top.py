@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .grid import COMMENT, Row, filled
+from .grid import COMMENT, Row, cells_at, filled
 from .numerals import is_number, to_number
 from .options import SPACES, Ambiguous, Answers
 from .shape import Shape
@@ -113,7 +113,7 @@ def _rank(shape: Shape, n: int, start: int) -> tuple[int, ...]:
 
 def _is_units(shape: Shape, row: Row) -> bool:
     """Or a rule under the names."""
-    cells = [row[j] for j in shape.labels[:1] + shape.numeric if j < len(row) and row[j]]
+    cells = [cell for cell in cells_at(row, shape.labels[:1] + shape.numeric) if cell]
     units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
     return 2 * units > len(cells) and not shape.values(row) and not shape.is_familiar(row)
 
